@@ -1,0 +1,1 @@
+//! Saved state, frames and prior tables.

@@ -1,0 +1,53 @@
+//! Reasons to doubt an answer.
+
+use serde::Serialize;
+
+/// A reason to doubt an answer, and what to do about it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Flag {
+    /// What is in doubt.
+    pub kind: FlagKind,
+    /// What was seen and what to do, in plain words.
+    pub message: String,
+}
+
+impl Flag {
+    pub(crate) fn new(kind: FlagKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into() }
+    }
+}
+
+/// What a [`Flag`] is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum FlagKind {
+    /// A reading lies too far from the others for a normal distribution.
+    Outlier,
+    /// Neighbouring readings are too alike, or follow a trend.
+    Drift,
+    /// The readings take only a few values, and no display step was given.
+    CoarseResolution,
+    /// The data contradict the prior.
+    PriorConflict,
+    /// Posterior mass lies at the edge of an explicit grid.
+    GridEdge,
+    /// An explicit grid is too coarse for the posterior.
+    CoarseGrid,
+    /// Units lie outside the bins.
+    OutsideBins,
+    /// The prior weighs more than the data.
+    PriorDominates,
+    /// A solver or a sampler stopped short.
+    NotConverged,
+    /// The sampler met divergent transitions.
+    Divergences,
+    /// Empty cells were skipped.
+    SkippedCells,
+    /// Part of a capture could not be read.
+    LostFrames,
+    /// A fleet is too small to learn from.
+    SmallFleet,
+    /// Devices are probably over the limit.
+    OverLimit,
+}

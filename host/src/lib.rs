@@ -1,0 +1,16 @@
+//! Precision from a few readings, and empirical Bayes deconvolution.
+
+pub mod crosscheck;
+pub mod deconvolve;
+mod flag;
+pub mod fleet;
+pub mod input;
+pub mod mcmc;
+pub mod mixture;
+pub mod precision;
+#[cfg(feature = "report")]
+pub mod report;
+mod summary;
+
+pub use flag::{Flag, FlagKind};
+pub use summary::Summary;
