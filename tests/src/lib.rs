@@ -1,1 +1,18 @@
-//! Runs firmware in QEMU.
+//! Builds the firmware, runs it in QEMU, and measures it.
+
+pub mod bench;
+mod board;
+pub mod build;
+mod image;
+mod qemu;
+
+pub use board::Board;
+pub use image::{Fault, Image};
+pub use qemu::{Emulator, Outcome};
+
+use std::path::{Path, PathBuf};
+
+/// A path from the top of the checkout.
+pub fn in_checkout(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(path)
+}

@@ -1,0 +1,63 @@
+//! The device's half of the benchmark. Each file in `bin/` is an image that runs one operation,
+//! so the image's size is that operation's flash. `tests/src/bench` is the host's half.
+
+#![no_std]
+
+pub mod direct;
+pub mod inputs;
+
+pub use board::entry;
+use core::hint::black_box;
+
+/// What an operation took, and one figure of its result for the host to check.
+pub struct Cost {
+    ticks: u32,
+    ram_bytes: usize,
+    answer: f32,
+}
+
+/// Runs `operation` once. It returns its answer, or `None` if it failed.
+#[inline(never)]
+pub fn measure(operation: &mut dyn FnMut() -> Option<f32>) -> Cost {
+    board::init();
+    let operation = black_box(operation);
+    let ((answer, ticks), ram_bytes) = board::stack::depth_of(|| {
+        let start = board::ticks();
+        let answer = operation();
+        (answer, board::ticks().wrapping_sub(start))
+    });
+    Cost { ticks, ram_bytes, answer: answer.unwrap_or(f32::NAN) }
+}
+
+impl Cost {
+    /// Counts the state that the operation worked on, which lies outside its stack.
+    pub fn holding<T>(self, state: &T) -> Self {
+        Self { ram_bytes: self.ram_bytes + size_of_val(state), ..self }
+    }
+
+    /// This operation, and then `next` so many times.
+    pub fn then(self, times: u32, next: Self) -> Self {
+        let ram_bytes = self.ram_bytes.max(next.ram_bytes);
+        Self { ticks: self.ticks + times * next.ticks, ram_bytes, answer: next.answer }
+    }
+
+    /// Sends three little-endian words to the host, and stops.
+    #[inline(never)]
+    pub fn send(self) -> ! {
+        for word in [self.ticks, self.ram_bytes as u32, self.answer.to_bits()] {
+            word.to_le_bytes().into_iter().for_each(board::write_byte);
+        }
+        board::exit(0)
+    }
+}
+
+/// The linker keeps this symbol only if some path reaches a panic, so the host looks for it.
+#[inline(never)]
+fn reached_a_panic() -> ! {
+    board::exit(101)
+}
+
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo) -> ! {
+    reached_a_panic()
+}

@@ -1,0 +1,91 @@
+//! The host's half of the device benchmark: instructions, RAM and flash for each operation.
+
+mod baseline;
+mod operations;
+
+pub use baseline::Baseline;
+pub use operations::{OPERATIONS, Operation};
+
+use crate::{Emulator, Image};
+use anyhow::{Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+
+/// What one operation costs on one target.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Row {
+    /// Rust's name for the target.
+    pub target: String,
+    /// The operation.
+    pub name: String,
+    /// Instructions executed, which are not cycles.
+    pub instructions: u64,
+    /// Stack, state and statics, without the input.
+    pub ram_bytes: u64,
+    /// Code and constants, without the input.
+    pub flash_bytes: u64,
+}
+
+impl Row {
+    fn figures(&self) -> [(&'static str, u64); 3] {
+        [
+            ("instructions", self.instructions),
+            ("bytes of RAM", self.ram_bytes),
+            ("bytes of flash", self.flash_bytes),
+        ]
+    }
+}
+
+/// One run of an image, with the harness's own cost still in it.
+pub struct Measurement {
+    row: Row,
+    /// The figure that the operation computed, or NaN if it failed.
+    pub answer: f32,
+}
+
+impl Measurement {
+    /// Runs the image.
+    pub fn of(name: &str, image: &Image) -> Result<Self> {
+        // A tick is up to 100 instructions at first. A short operation runs again with a clock so
+        // slow that an instruction takes several ticks; a long one would wrap the timer.
+        let mut counted = count(image, 0)?;
+        if counted.0 < 100_000_000 {
+            counted = count(image, 9)?;
+        }
+        let (instructions, ram_bytes, answer) = counted;
+        let input_bytes = image.size_of_symbols(|name| name.contains("inputs"));
+        let row = Row {
+            target: image.board.target().to_owned(),
+            name: name.to_owned(),
+            instructions,
+            ram_bytes: ram_bytes + image.static_ram_bytes,
+            flash_bytes: image.flash_bytes - input_bytes,
+        };
+        Ok(Self { row, answer })
+    }
+
+    /// The cost beyond that of the harness.
+    pub fn beyond(&self, empty: &Self) -> Row {
+        Row {
+            instructions: self.row.instructions.saturating_sub(empty.row.instructions),
+            ram_bytes: self.row.ram_bytes.saturating_sub(empty.row.ram_bytes),
+            flash_bytes: self.row.flash_bytes.saturating_sub(empty.row.flash_bytes),
+            ..self.row.clone()
+        }
+    }
+}
+
+/// Instructions, RAM and the answer, from a run in which an instruction takes 2^`shift` ns.
+fn count(image: &Image, shift: u8) -> Result<(u64, u64, f32)> {
+    let mut emulator = Emulator::new(image).option("-icount", &format!("shift={shift},sleep=off"));
+    if image.board == crate::Board::M0 {
+        emulator = emulator.option("-global", "nrf51-soc.sram-size=1048576");
+    }
+    let outcome = emulator.run([])?;
+    ensure!(outcome.status == 0, "{} exited with {}", image.path.display(), outcome.status);
+    let (&[ticks, ram_bytes, answer], []) = outcome.uart.as_chunks() else {
+        bail!("{} sent {} bytes, not three words", image.path.display(), outcome.uart.len());
+    };
+    let nanoseconds = f64::from(u32::from_le_bytes(ticks)) * image.board.tick_nanoseconds();
+    let instructions = (nanoseconds / f64::from(1 << shift)).round() as u64;
+    Ok((instructions, u32::from_le_bytes(ram_bytes).into(), f32::from_le_bytes(answer)))
+}

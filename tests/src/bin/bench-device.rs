@@ -1,0 +1,102 @@
+//! `./dev bench device`.
+
+use anyhow::{Result, ensure};
+use bayeslet_tests::bench::{Baseline, Measurement, OPERATIONS, Operation, Row};
+use bayeslet_tests::{Board, build};
+use clap::Parser;
+use clap::builder::PossibleValuesParser;
+use std::io::{Write, stdout};
+
+/// Counts instructions, RAM and flash for each operation, in QEMU.
+#[derive(Parser)]
+#[command(bin_name = "./dev bench device")]
+struct Arguments {
+    /// The operations to run [default: all]
+    #[arg(value_parser = PossibleValuesParser::new(OPERATIONS.iter().map(|op| op.name)))]
+    names: Vec<String>,
+    /// The targets to run them on [default: all]
+    #[arg(long)]
+    target: Vec<Board>,
+    /// Print a JSON object on each line
+    #[arg(long)]
+    json: bool,
+    /// Fail on a wrong answer, a passed budget, a faulty image, or growth of more than 5%
+    #[arg(long)]
+    check: bool,
+    /// Make these figures the baseline
+    #[arg(long, conflicts_with_all = ["names", "target", "check"])]
+    save_baseline: bool,
+}
+
+fn main() -> Result<()> {
+    let arguments = Arguments::parse();
+    let boards = if arguments.target.is_empty() { &Board::ALL[..] } else { &arguments.target };
+    let is_chosen = |operation: &&Operation| {
+        arguments.names.is_empty() || arguments.names.iter().any(|name| name == operation.name)
+    };
+    let operations: Vec<_> = OPERATIONS.iter().filter(is_chosen).collect();
+    let baseline = if arguments.check { comparable_baseline()? } else { None };
+
+    if !arguments.json {
+        print_columns(["target", "name", "instructions", "RAM", "flash"].map(String::from))?;
+    }
+    let (mut rows, mut breaches) = (Vec::new(), Vec::new());
+    for &board in boards {
+        let names: Vec<_> = operations.iter().map(|op| op.name).chain(["empty"]).collect();
+        let images = build::benchmarks(board, &names)?;
+        let empty = Measurement::of("empty", &images[operations.len()])?;
+        for (operation, image) in operations.iter().zip(&images) {
+            let measurement = Measurement::of(operation.name, image)?;
+            let row = measurement.beyond(&empty);
+            print(&row, arguments.json)?;
+            let grown = baseline.iter().flat_map(|baseline| baseline.breaches(&row));
+            for breach in
+                operation.breaches(measurement.answer, &row, image).into_iter().chain(grown)
+            {
+                breaches.push(format!("{} on {}: {breach}", row.name, row.target));
+            }
+            rows.push(row);
+        }
+    }
+
+    for breach in &breaches {
+        eprintln!("{breach}");
+    }
+    if arguments.save_baseline {
+        Baseline::write(&rows)?;
+    }
+    ensure!(!arguments.check || breaches.is_empty(), "{} checks failed", breaches.len());
+    Ok(())
+}
+
+/// The baseline, if this toolchain made it. CI accepts no other.
+fn comparable_baseline() -> Result<Option<Baseline>> {
+    let (baseline, active) = (Baseline::read()?, Baseline::active_toolchain()?);
+    if baseline.toolchain == active {
+        return Ok(Some(baseline));
+    }
+    let mismatch = format!("the baseline is for {}, and this is {active}", baseline.toolchain);
+    ensure!(std::env::var_os("CI").is_none(), "{mismatch}; run with --save-baseline");
+    eprintln!("Checking budgets but not growth: {mismatch}.");
+    Ok(None)
+}
+
+fn print(row: &Row, json: bool) -> Result<()> {
+    if json {
+        return Ok(writeln!(stdout(), "{}", serde_json::to_string(row)?)?);
+    }
+    let [count, ram, flash] = [row.instructions, row.ram_bytes, row.flash_bytes].map(grouped);
+    print_columns([row.target.clone(), row.name.clone(), count, ram, flash])
+}
+
+fn print_columns([target, name, count, ram, flash]: [String; 5]) -> Result<()> {
+    Ok(writeln!(stdout(), "{target:29} {name:24} {count:>14} {ram:>8} {flash:>8}")?)
+}
+
+/// 1386000 as 1,386,000.
+fn grouped(number: u64) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}

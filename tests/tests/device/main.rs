@@ -1,0 +1,3 @@
+//! The firmware, in QEMU.
+
+mod harness;
