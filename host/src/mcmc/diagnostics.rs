@@ -1,0 +1,90 @@
+//! The verdict on a run.
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::Draws;
+use crate::{Flag, FlagKind};
+
+/// The worst of each check, over all quantities.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Diagnostics {
+    /// The number of chains.
+    pub chains: usize,
+    /// The draws kept from each chain.
+    pub draws: usize,
+    /// The least effective sample size for a quantity's centre.
+    pub min_ess_bulk: f64,
+    /// The least effective sample size for a quantity's 5% and 95% quantiles.
+    pub min_ess_tail: f64,
+    /// The greatest rank-normalised split R-hat.
+    pub max_rhat: f64,
+    /// The kept draws whose trajectory diverged.
+    pub divergences: usize,
+}
+
+impl Diagnostics {
+    /// The greatest R-hat of a converged run.
+    pub const MAX_RHAT: f64 = 1.01;
+    /// The least effective sample size, bulk and tail, of a converged run.
+    pub const MIN_ESS: f64 = 400.0;
+    /// The greatest share of divergent draws in a converged run.
+    pub const MAX_DIVERGENT_SHARE: f64 = 0.005;
+
+    pub(crate) fn of(draws: &Draws, divergences: usize) -> Self {
+        let scores = draws.trace(0).rank_scores();
+        let each: Vec<_> =
+            (0..draws.width()).into_par_iter().map(|at| draws.trace(at).mixing(&scores)).collect();
+        Self {
+            chains: draws.chains(),
+            draws: draws.per_chain(),
+            min_ess_bulk: each.iter().map(|one| one.ess_bulk).fold(f64::INFINITY, f64::min),
+            min_ess_tail: each.iter().map(|one| one.ess_tail).fold(f64::INFINITY, f64::min),
+            max_rhat: each.iter().map(|one| one.rhat).fold(0.0, f64::max),
+            divergences,
+        }
+    }
+
+    /// Whether R-hat, both sample sizes and the divergences are all within their limits.
+    pub fn converged(&self) -> bool {
+        self.mixed() && !self.too_divergent()
+    }
+
+    /// What a user should know about the run, if anything.
+    pub fn flags(&self) -> Vec<Flag> {
+        let mut flags = Vec::new();
+        if !self.mixed() {
+            let message = format!(
+                "The sampler has not settled after {} draws in each chain: R-hat is {:.3} (should be \
+                 at most {}) and the effective sample size {:.0} (should be at least {}). Treat the \
+                 numbers as rough, and run again with more draws.",
+                self.draws,
+                self.max_rhat,
+                Self::MAX_RHAT,
+                self.min_ess_bulk.min(self.min_ess_tail),
+                Self::MIN_ESS,
+            );
+            flags.push(Flag::new(FlagKind::NotConverged, message));
+        }
+        if self.divergences > 0 {
+            let advice = if self.too_divergent() {
+                "It may have missed part of the posterior, so do not rely on the intervals. A \
+                 firmer prior usually helps."
+            } else {
+                "So few seldom matter; another seed should give the same answer."
+            };
+            let (lost, all) = (self.divergences, self.chains * self.draws);
+            let message = format!("The sampler lost its path in {lost} of {all} draws. {advice}");
+            flags.push(Flag::new(FlagKind::Divergences, message));
+        }
+        flags
+    }
+
+    fn mixed(&self) -> bool {
+        self.max_rhat <= Self::MAX_RHAT && self.min_ess_bulk.min(self.min_ess_tail) >= Self::MIN_ESS
+    }
+
+    pub(super) fn too_divergent(&self) -> bool {
+        self.divergences as f64 > Self::MAX_DIVERGENT_SHARE * (self.chains * self.draws) as f64
+    }
+}

@@ -1,0 +1,4 @@
+//! The sampler, and the posterior of the population.
+
+mod diagnostics;
+mod sampler;
