@@ -1,0 +1,3 @@
+//! Times each command end to end.
+
+fn main() {}

@@ -1,0 +1,5 @@
+//! The table reader, the option parsers and the binary, as users meet them.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod tables;
