@@ -164,7 +164,10 @@ impl Sample {
                 && (names == self.width
                     || names > self.width && self.separator != Separator::Spaces)
         };
-        self.header.as_ref().is_some_and(|header| fits(header.cells.len()))
+        // A lone word below the line shows that it is only a title with a comma in it.
+        let is_title =
+            self.data.first().is_some_and(|line| line.kind == Kind::Words && !line.is_split);
+        !is_title && self.header.as_ref().is_some_and(|header| fits(header.cells.len()))
     }
 }
 
@@ -227,7 +230,11 @@ fn named_header(lines: &[Line], width: usize, wanted: &[&str]) -> Option<usize> 
         .enumerate()
         .filter(|(_, line)| line.cells.len() >= width)
         .map(|(at, line)| (at, score(line)))
-        .reduce(|best, next| if next.1 > best.1 { next } else { best })?;
+        .reduce(|best, next| {
+            // Of two rows of names, one on the other, the upper one only groups the columns.
+            let is_lower_row = next.1 == best.1 && next.0 == best.0 + 1;
+            if next.1 > best.1 || is_lower_row { next } else { best }
+        })?;
     // Rows under a header of their own are data, never a title.
     let is_below_a_table = lines[..at].windows(2).any(|pair| {
         pair[0].kind == Kind::Words && pair[1].has_number() && pair[0].cells.len() >= width.max(3)
