@@ -1,0 +1,65 @@
+//! Whether the data contradict the priors.
+
+use super::grid::Search;
+use super::terms::Terms;
+use super::{Data, Error, Model, Prior, Value};
+use crate::math::{Real, normal};
+
+/// Each prior's central interval is set beside that of the data alone, at this level. Data that do
+/// come from the priors miss either at most 2% of the time.
+const LEVEL: f32 = 0.98;
+const TAIL: f32 = 0.5 - 0.5 * LEVEL;
+
+/// Which priors the data contradict.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Conflict {
+    /// The data put mu where its prior does not.
+    pub mu: bool,
+    /// The data put sigma where its prior does not.
+    pub sigma: bool,
+}
+
+impl<'a> Model<'a> {
+    /// Whether the 98% intervals of a prior and of the data alone fail to overlap.
+    pub fn conflict<D: Data>(&self, data: &'a D) -> Result<Conflict, Error> {
+        let apart = |prior: (f32, f32), lower: f32, upper: f32| upper < prior.0 || lower > prior.1;
+        let mut conflict = Conflict::default();
+        // Data that cannot bound sigma alone cannot contradict its prior, but with it they can mu's.
+        let mut alone = Model::new().posterior(data);
+        match (&alone, central_interval(&self.sigma)?) {
+            (Ok(alone), Some(prior)) => {
+                let sigma = alone.sigma(LEVEL)?;
+                conflict.sigma = apart(prior, sigma.lower, sigma.upper);
+            }
+            (Ok(_), None) => {}
+            (Err(_), _) => alone = Model::new().with_sigma(self.sigma).posterior(data),
+        }
+        if matches!(self.mu, Prior::Reference) {
+            return alone.map(|_| conflict);
+        }
+        let alone = alone?.into_whole()?;
+        let offset = |mu: Value| mu.minus(alone.terms().setting().axes.frame.anchor());
+        let prior = if let Prior::Normal { mean, sd } = self.mu {
+            let reach = -sd * normal::quantile(TAIL);
+            Some((offset(mean) - reach, offset(mean) + reach))
+        } else {
+            central_interval(&self.mu)?
+                .map(|(lower, upper)| (offset(lower.into()), offset(upper.into())))
+        };
+        let mu = alone.joint().mu_offset(LEVEL)?;
+        conflict.mu = prior.is_some_and(|prior| apart(prior, mu.lower, mu.upper));
+        Ok(conflict)
+    }
+}
+
+/// The central interval of a proper prior on a positive quantity.
+fn central_interval(prior: &Prior) -> Result<Option<(f32, f32)>, Error> {
+    let Some(unit) = prior.typical()? else { return Ok(None) };
+    let prior = prior.on_log_axis(unit, 0.0)?;
+    let ln_density = |t: f32| prior.ln_density(t, t.exp());
+    let curve =
+        Search { ln_density: &ln_density, landmarks: &[0.0], spread: 0.5, grain: f32::INFINITY }
+            .fit();
+    Ok(Some((unit * curve.quantile(TAIL).exp(), unit * curve.quantile(1.0 - TAIL).exp())))
+}

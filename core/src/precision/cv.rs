@@ -1,0 +1,85 @@
+//! The coefficient of variation: sigma / mu, or √(exp(sigma²) − 1) on the log scale.
+
+use super::conditional::Conditional;
+use super::error::valid_level;
+use super::solve::Quantiles;
+use super::terms::{MuRole, Terms};
+use super::{Error, Joint, Scale, Summary, Value};
+use crate::math::{Real, normal};
+
+/// A CV means something only while mu is less likely than this to be zero or less.
+pub(super) const MOST_BELOW_ZERO: f32 = 0.01;
+
+/// The CV in percent of a lognormal whose logarithm has this SD.
+pub(super) fn lognormal_cv(sigma: f32) -> f32 {
+    (100.0 * Real::sqrt(libm::expm1f(sigma * sigma))).at_most(f32::MAX)
+}
+
+impl<T: Terms> Joint<'_, T> {
+    /// The coefficient of variation, in percent.
+    ///
+    /// Its mean is given only where the far tail, in which it has none, does not bear on it.
+    pub fn cv(&self, level: f32) -> Result<Summary, Error> {
+        self.cv_beside(&self.posterior.sigma(level)?, level)
+    }
+
+    /// The CV, given sigma's summary at the same level.
+    pub(super) fn cv_beside(&self, sigma: &Summary, level: f32) -> Result<Summary, Error> {
+        let unit = self.axes().unit;
+        if self.axes().frame.scale == Scale::Log {
+            let mean = self.expectation(|row| lognormal_cv(row.sigma * unit));
+            let last = self
+                .rows
+                .last()
+                .map_or(0.0, |row| row.probability * lognormal_cv(row.sigma * unit));
+            let mean = sigma.mean.and((last < 1e-4 * mean).then_some(mean));
+            return Summary { mean, ..sigma.map(lognormal_cv) }.finite();
+        }
+        let tail = 0.5 - 0.5 * valid_level(level)?;
+        let zero = self.zero(MOST_BELOW_ZERO.at_most(0.5 * tail))?;
+        let z = -normal::quantile(tail);
+        // The search is in ln(CV / the CV of the median sigma), and starts from sigma's own quantiles.
+        let typical = sigma.median / unit / (self.typical_row()?.mu.at(0.0) - zero);
+        let cdf = |x: f32| self.cv_cdf(typical * x.exp(), zero);
+        let quantiles = Quantiles::new(&cdf, 0.0, (sigma.upper / sigma.lower).ln() / (2.0 * z));
+        let near =
+            |z: f32, guess: f32| typical * quantiles.near(z, (guess / sigma.median).ln()).exp();
+        let (median, lower, upper) =
+            (typical * quantiles.at(0.0).exp(), near(-z, sigma.lower), near(z, sigma.upper));
+        Summary::new(sigma.mean.and(self.mean_cv(zero)), median, lower, upper)
+            .map(|cv| 100.0 * cv)
+            .finite()
+    }
+
+    pub(super) fn probability_cv_below(&self, percent: f32) -> Result<f32, Error> {
+        Ok(self.cv_cdf(0.01 * percent, self.zero(MOST_BELOW_ZERO)?))
+    }
+
+    /// P(0 < sigma / mu ≤ cv).
+    fn cv_cdf(&self, cv: f32, zero: f32) -> f32 {
+        let per_cv = 1.0 / cv;
+        self.probability(&|row| -row.mu.score(zero + row.sigma * per_cv))
+    }
+
+    /// The mean of sigma / mu to second order in mu's SD, if mu keeps clear of zero.
+    fn mean_cv(&self, zero: f32) -> Option<f32> {
+        let (mut mean, mut near_zero) = (0.0, 0.0);
+        for row in &self.rows {
+            let mu = row.mu.mean() - zero;
+            let relative_sd = row.mu.spread() / mu;
+            if relative_sd > 0.0 && relative_sd < 0.3 {
+                mean += row.probability * row.sigma / mu * (1.0 + relative_sd * relative_sd);
+            } else {
+                near_zero += row.probability;
+            }
+        }
+        (near_zero < 1e-4).then_some(mean)
+    }
+
+    /// Where mu = 0 lies on the standardised axis, if at most `most` of the posterior is below it.
+    fn zero(&self, most: f32) -> Result<f32, Error> {
+        let zero = self.axes().place(Value::from(0.0));
+        let has_mu = self.posterior.terms().setting().mu != MuRole::Absent;
+        if has_mu && self.mu_cdf(zero) < most { Ok(zero) } else { Err(Error::NoCv) }
+    }
+}

@@ -1,0 +1,223 @@
+//! Readings that are known only as intervals: rounded, or beyond a limit.
+
+use heapless::{Vec, VecView};
+use serde::{Deserialize, Serialize};
+
+use super::{Blurred, Frame, Moments, Readings, Scale, Value};
+use crate::precision::Error;
+use crate::precision::error::{in_range, positive};
+
+/// Readings that lie between two offsets. A censored reading has one infinite end.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Cell {
+    pub low: f32,
+    pub high: f32,
+    pub count: u32,
+}
+
+impl Cell {
+    pub fn width(&self) -> f32 {
+        self.high - self.low
+    }
+
+    pub fn is_bounded(&self) -> bool {
+        self.width().is_finite()
+    }
+
+    /// The midpoint, or the limit of a half-line.
+    pub fn midpoint(&self) -> f32 {
+        if self.is_bounded() {
+            self.low + 0.5 * self.width()
+        } else if self.low.is_finite() {
+            self.low
+        } else {
+            self.high
+        }
+    }
+}
+
+/// The running summary of readings that may be rounded or censored, in fixed memory.
+///
+/// It counts up to `N` distinct intervals and half-lines. When more arrive, the step is small beside
+/// the scatter, and the narrowest are pooled at no cost in accuracy. `N` bounds the number of
+/// distinct censoring limits. This summary also takes any prior on mu.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Intervals<const N: usize = 32> {
+    pub(in crate::precision) tally: Tally,
+    pub(in crate::precision) cells: Vec<Cell, N>,
+}
+
+impl<const N: usize> Intervals<N> {
+    /// No readings yet. Without a [`step`](Self::with_step), an uncensored reading is exact.
+    pub const fn on(scale: Scale) -> Self {
+        let pool = Blurred::exact(Moments::EMPTY);
+        Self {
+            tally: Tally { frame: Frame::new(scale), step: None, count: 0, pool },
+            cells: Vec::new(),
+        }
+    }
+
+    /// Sets the display step, before any reading: a reading then stands for all within half a step.
+    pub const fn with_step(mut self, step: f32) -> Self {
+        self.tally.step = Some(step);
+        self
+    }
+
+    /// Adds a reading as the display showed it.
+    pub fn push(&mut self, reading: impl Into<Value>) -> Result<(), Error> {
+        self.tally.push(&mut self.cells, reading.into(), Side::At)
+    }
+
+    /// Adds a reading such as `<0.1`.
+    pub fn push_below(&mut self, limit: impl Into<Value>) -> Result<(), Error> {
+        self.tally.push(&mut self.cells, limit.into(), Side::Below)
+    }
+
+    /// Adds a reading such as `>500`.
+    pub fn push_above(&mut self, limit: impl Into<Value>) -> Result<(), Error> {
+        self.tally.push(&mut self.cells, limit.into(), Side::Above)
+    }
+
+    /// Adds all the readings of another summary.
+    pub fn merge(&mut self, other: &Self) -> Result<(), Error> {
+        let mut both = self.clone();
+        both.tally.merge(&mut both.cells, &other.tally, &other.cells)?;
+        *self = both;
+        Ok(())
+    }
+
+    /// How many readings there are, the censored ones included.
+    pub const fn count(&self) -> u32 {
+        self.tally.count
+    }
+}
+
+impl<const N: usize> From<Readings> for Intervals<N> {
+    fn from(readings: Readings) -> Self {
+        Self { tally: readings.into(), cells: Vec::new() }
+    }
+}
+
+/// Where a reading lies, relative to its number.
+#[derive(Clone, Copy)]
+enum Side {
+    At,
+    Below,
+    Above,
+}
+
+/// All of [`Intervals`] but its cells, so that one copy of the code serves every `N`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Tally {
+    pub frame: Frame,
+    pub step: Option<f32>,
+    pub count: u32,
+    pub pool: Blurred,
+}
+
+impl From<Readings> for Tally {
+    fn from(Readings { frame, moments }: Readings) -> Self {
+        Self { frame, step: None, count: moments.count, pool: Blurred::exact(moments) }
+    }
+}
+
+impl Tally {
+    fn push(&mut self, cells: &mut VecView<Cell>, value: Value, side: Side) -> Result<(), Error> {
+        let step = self.step.map(|step| positive(step, Error::InvalidStep)).transpose()?;
+        // On the log scale, a displayed zero is the half-line below half a step.
+        let (value, side) = match (step, side, self.frame.scale) {
+            (Some(step), Side::At, Scale::Log) if (0.0..=0.5 * step).contains(&value.to_f32()) => {
+                (value.plus(0.5 * step), Side::Below)
+            }
+            _ => (value, side),
+        };
+        let mut tally = *self;
+        if self.count == 0 {
+            tally.frame = self.frame.at(value)?;
+        }
+        let offset = tally.frame.offset(value)?;
+        let (low, high) = match (side, step) {
+            (Side::Below, _) => (f32::NEG_INFINITY, offset),
+            (Side::Above, _) => (offset, f32::INFINITY),
+            (Side::At, None) => (offset, offset),
+            (Side::At, Some(step)) => tally.edges_around(value, step)?,
+        };
+        tally.insert(cells, Cell { low, high, count: 1 })?;
+        *self = tally;
+        Ok(())
+    }
+
+    /// The offsets half a step to each side of a reading.
+    fn edges_around(&self, value: Value, step: f32) -> Result<(f32, f32), Error> {
+        // Neighbours share an edge to the bit, so that rounding errors in Φ cancel between them.
+        let steps = value.minus(self.frame.origin) / step;
+        let whole = libm::roundf(steps);
+        let on_lattice = (steps - whole).abs() < 1e-3 && whole.abs() < 1e3;
+        let (base, steps) = if on_lattice { (self.frame.origin, whole) } else { (value, 0.0) };
+        let low = self.frame.offset(base.plus((steps - 0.5) * step))?;
+        let high = self.frame.offset(base.plus((steps + 0.5) * step))?;
+        in_range(high - low)?;
+        Ok((low, high))
+    }
+
+    /// Counts a cell. On an error `cells` is unchanged.
+    fn insert(&mut self, cells: &mut VecView<Cell>, new: Cell) -> Result<(), Error> {
+        let scale = self.frame.scale;
+        self.count = self.count.checked_add(new.count).ok_or(Error::CountFull)?;
+        if new.width() == 0.0 {
+            self.pool = self.pool.with(&new, scale)?;
+        } else if let Some(same) =
+            cells.iter_mut().find(|old| (old.low, old.high) == (new.low, new.high))
+        {
+            same.count = same.count.saturating_add(new.count);
+        } else if let Err(mut spare) = cells.push(new) {
+            // Pooling costs least for the narrowest cell, or among equals for the rarest.
+            let cost = |cell: &Cell| match scale {
+                Scale::Linear if cell.is_bounded() => cell.count as f32,
+                _ => cell.width(),
+            };
+            let cheapest = cells
+                .iter_mut()
+                .reduce(|best, cell| if cost(cell) < cost(best) { cell } else { best })
+                .filter(|cell| cost(cell) <= cost(&new))
+                .unwrap_or(&mut spare);
+            if !cheapest.is_bounded() {
+                return Err(Error::NoRoom);
+            }
+            self.pool = self.pool.with(cheapest, scale)?;
+            *cheapest = new;
+        }
+        Ok(())
+    }
+
+    fn merge(
+        &mut self,
+        cells: &mut VecView<Cell>,
+        other: &Self,
+        others: &[Cell],
+    ) -> Result<(), Error> {
+        if (self.frame.scale, self.step) != (other.frame.scale, other.step) {
+            return Err(Error::Mismatch);
+        } else if other.count == 0 {
+            return Ok(());
+        } else if self.count == 0 {
+            self.frame = other.frame;
+        }
+        let shift = self.frame.offset(other.frame.origin)?;
+        self.count = self.count.checked_add(other.pool.midpoints.count).ok_or(Error::CountFull)?;
+        self.pool = self.pool.merged(&other.pool, shift, self.frame.scale)?;
+        for cell in others {
+            let moved = Cell { low: cell.low + shift, high: cell.high + shift, ..*cell };
+            // The change of origin rounds, and must not make one interval into two.
+            let slack = 4.0 * f32::EPSILON * (shift.abs() + cell.midpoint().abs());
+            let near = |a: f32, b: f32| a == b || (a - b).abs() <= slack;
+            let twin =
+                cells.iter().find(|old| near(old.low, moved.low) && near(old.high, moved.high));
+            self.insert(cells, Cell { count: cell.count, ..*twin.unwrap_or(&moved) })?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,20 @@
+//! Running summaries: readings go in one at a time, in fixed memory.
+
+mod blur;
+mod intervals;
+mod moments;
+mod readings;
+mod runs;
+mod specimens;
+mod value;
+
+pub(super) use blur::{Blurred, step_variance};
+pub use intervals::Intervals;
+pub(super) use intervals::{Cell, Tally};
+pub(super) use moments::{Moments, Squares};
+pub use readings::Readings;
+pub use runs::Runs;
+pub(super) use runs::RunsOfSize;
+pub use specimens::Specimens;
+pub(super) use value::Frame;
+pub use value::{Scale, Value};

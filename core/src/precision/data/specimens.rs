@@ -1,0 +1,84 @@
+//! Repeats of many specimens, each with its own mean.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Readings, Scale, Squares};
+use crate::math::Real;
+use crate::precision::Error;
+use crate::precision::error::{in_range, positive};
+
+/// The running summary of specimens that each have their own mean and all share sigma.
+///
+/// A device can learn its repeatability from the duplicates of routine work, in constant memory.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Specimens {
+    pub(in crate::precision) scale: Scale,
+    pub(in crate::precision) step: Option<f32>,
+    count: u32,
+    degrees_of_freedom: u32,
+    pub(in crate::precision) squares: Squares,
+    /// The step on the model's scale, once for each degree of freedom.
+    widths: Squares,
+}
+
+impl Specimens {
+    /// No specimens yet.
+    pub const fn on(scale: Scale) -> Self {
+        let (squares, widths) = (Squares::ZERO, Squares::ZERO);
+        Self { scale, step: None, count: 0, degrees_of_freedom: 0, squares, widths }
+    }
+
+    /// Sets the display step, before any specimen.
+    pub const fn with_step(mut self, step: f32) -> Self {
+        self.step = Some(step);
+        self
+    }
+
+    /// Adds the readings of one specimen.
+    pub fn add(&mut self, specimen: &Readings) -> Result<(), Error> {
+        let mut one =
+            Self { step: self.step, count: specimen.count(), ..Self::on(specimen.scale()) };
+        one.degrees_of_freedom = one.count.checked_sub(1).ok_or(Error::TooFewReadings)?;
+        one.squares = specimen.moments.squares;
+        if let Some(step) = self.step {
+            let step = positive(step, Error::InvalidStep)?;
+            let width = in_range(specimen.frame.step_at(step, specimen.moments.mean()))?;
+            one.widths.add(width, one.degrees_of_freedom as f32);
+        }
+        self.merge(&one)
+    }
+
+    /// Adds all the specimens of another summary.
+    pub fn merge(&mut self, other: &Self) -> Result<(), Error> {
+        if (self.scale, self.step) != (other.scale, other.step) {
+            return Err(Error::Mismatch);
+        }
+        self.count = self.count.checked_add(other.count).ok_or(Error::CountFull)?;
+        self.degrees_of_freedom = self.degrees_of_freedom.saturating_add(other.degrees_of_freedom);
+        self.squares.merge(other.squares);
+        self.widths.merge(other.widths);
+        Ok(())
+    }
+
+    /// How many readings there are.
+    pub const fn count(&self) -> u32 {
+        self.count
+    }
+
+    /// The readings less the specimens.
+    pub const fn degrees_of_freedom(&self) -> u32 {
+        self.degrees_of_freedom
+    }
+
+    /// The pooled within-specimen SD, on the model's scale.
+    pub fn sd(&self) -> Option<f32> {
+        let sd = self.squares.root_mean(self.degrees_of_freedom as f32);
+        sd.is_finite().then_some(sd)
+    }
+
+    /// The root mean square of the step on the model's scale; zero if there is none.
+    pub(in crate::precision) fn width(&self) -> f32 {
+        self.widths.root_mean((self.degrees_of_freedom as f32).at_least(1.0))
+    }
+}

@@ -1,0 +1,8 @@
+//! A one-dimensional grid of fixed size that places itself under any smooth density.
+
+mod curve;
+mod panel;
+mod placement;
+
+pub use curve::{Curve, MAX_NODES};
+pub use placement::Search;

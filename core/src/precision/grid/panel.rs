@@ -1,0 +1,146 @@
+//! Five Gauss–Lobatto nodes, and the quartic through the log density at them.
+
+use crate::math::Real;
+
+/// The nodes on [−1, 1].
+pub const NODES: [f32; 5] = [-1.0, -INNER, 0.0, INNER, 1.0];
+/// The nodes' shares of the width. The rule is exact to degree seven.
+pub const WEIGHTS: [f32; 5] = [0.05, 49.0 / 180.0, 16.0 / 45.0, 49.0 / 180.0, 0.05];
+/// √(3/7).
+const INNER: f32 = 0.654_653_67;
+
+/// A stretch of a [`Curve`](super::Curve).
+#[derive(Clone, Copy, Debug)]
+pub struct Panel {
+    pub low: f32,
+    pub high: f32,
+    pub ln_density: [f32; 5],
+    /// The integral of exp(ln density − the curve's peak).
+    pub mass: f32,
+}
+
+impl Panel {
+    /// The point that `u` in [−1, 1] stands for.
+    #[inline]
+    pub fn point(&self, u: f32) -> f32 {
+        self.low + self.width() * (0.5 + 0.5 * u)
+    }
+
+    #[inline]
+    pub fn width(&self) -> f32 {
+        self.high - self.low
+    }
+
+    #[inline]
+    pub fn contains(&self, x: f32) -> bool {
+        (self.low..=self.high).contains(&x)
+    }
+
+    #[inline]
+    pub fn top(&self) -> f32 {
+        self.ln_density.iter().fold(f32::MIN, |top, &value| value.at_least(top))
+    }
+
+    /// ∫ exp(ln density + tilt × x − peak) over the panel.
+    pub fn integral(&self, tilt: f32, peak: f32) -> f32 {
+        let terms = self.ln_density.iter().zip(NODES).zip(WEIGHTS);
+        let sum: f32 = terms.map(|((f, u), w)| w * (f - peak + tilt * self.point(u)).exp()).sum();
+        sum * self.width()
+    }
+
+    /// An estimate of the mass's relative error. What is integrated against the density may change
+    /// over a length `grain`.
+    pub fn roughness(&self, grain: f32) -> f32 {
+        let [_, slope, bend, third, fourth] = coefficients(self.ln_density);
+        // Fitted to the rule's error for exp(slope u) and exp(bend u²), both of degree eight.
+        let variation = (slope.abs() + self.width() / grain) / 7.5;
+        let smooth = variation * variation + bend.abs() / 6.0;
+        let wiggle = third.abs() + fourth.abs();
+        (smooth * smooth * smooth * smooth + 0.01 * wiggle * wiggle).at_most(1.0)
+    }
+
+    pub fn ln_density_at(&self, x: f32) -> f32 {
+        let shape = Shape::new(self, 0.0);
+        shape.at(shape.place_of(x))
+    }
+
+    /// The mass between the low end and `x`.
+    pub fn mass_below(&self, x: f32, peak: f32) -> f32 {
+        let shape = Shape::new(self, peak);
+        let mass = shape.mass_to(shape.place_of(x)).0.at_most(self.mass);
+        if shape.half_width > 0.0 { mass } else { self.mass - mass }
+    }
+
+    /// The point that has `mass` between it and the low end.
+    pub fn point_above(&self, mass: f32, peak: f32) -> f32 {
+        let shape = Shape::new(self, peak);
+        let mass = if shape.half_width > 0.0 { mass } else { self.mass - mass };
+        // Start from the answer for a straight log density, and correct it by Newton's method.
+        let rise = (self.ln_density[4] - self.ln_density[0]).abs().at_least(0.01).at_most(30.0);
+        let straight = (1.0 + mass / self.mass * (rise.exp() - 1.0)).ln() / rise;
+        let mut u = (2.0 * straight - 1.0).at_least(-1.0).at_most(1.0);
+        for _ in 0..12 {
+            let (reached, slope) = shape.mass_to(u);
+            let step = ((mass - reached) / slope).at_least(-0.5).at_most(0.5);
+            u = (u + step).at_least(-1.0).at_most(1.0);
+            if step.abs() < 0.004 {
+                break;
+            }
+        }
+        shape.centre + shape.half_width * u
+    }
+}
+
+/// The quartic on [−1, 1], turned to rise: a tail's small mass is summed, not left over.
+struct Shape {
+    coefficients: [f32; 5],
+    /// Keeps the quartic through a cliff from overshooting.
+    ceiling: f32,
+    centre: f32,
+    /// Negative if the panel was turned.
+    half_width: f32,
+}
+
+impl Shape {
+    fn new(panel: &Panel, peak: f32) -> Self {
+        let top = panel.top();
+        let [a, b, c, d, e] = panel.ln_density.map(|value| value.at_least(top - 40.0) - peak);
+        let (values, sign) = if a <= e { ([a, b, c, d, e], 0.5) } else { ([e, d, c, b, a], -0.5) };
+        Self {
+            coefficients: coefficients(values),
+            ceiling: top - peak + 0.5,
+            centre: panel.point(0.0),
+            half_width: sign * panel.width(),
+        }
+    }
+
+    fn place_of(&self, x: f32) -> f32 {
+        (x - self.centre) / self.half_width
+    }
+
+    #[inline]
+    fn at(&self, u: f32) -> f32 {
+        let [a, b, c, d, e] = self.coefficients;
+        (a + u * (b + u * (c + u * (d + u * e)))).at_most(self.ceiling)
+    }
+
+    /// The mass from −1 to `u`, and its derivative.
+    fn mass_to(&self, u: f32) -> (f32, f32) {
+        let (mut sum, mut density) = (0.0, 0.0);
+        for (node, weight) in NODES.into_iter().zip(WEIGHTS) {
+            density = self.at((u + 1.0) * (0.5 + 0.5 * node) - 1.0).exp();
+            sum += weight * density;
+        }
+        (sum * (u + 1.0) * self.half_width.abs(), density * self.half_width.abs())
+    }
+}
+
+/// The quartic through values at the nodes, lowest power first.
+#[inline]
+fn coefficients([a, b, centre, d, e]: [f32; 5]) -> [f32; 5] {
+    let (even_outer, even_inner) = (0.5 * (a + e) - centre, 0.5 * (b + d) - centre);
+    let (odd_outer, odd_inner) = (0.5 * (e - a), (0.5 / INNER) * (d - b));
+    let fourth = 1.75 * (even_outer - (7.0 / 3.0) * even_inner);
+    let third = 1.75 * (odd_outer - odd_inner);
+    [centre, odd_outer - third, even_outer - fourth, third, fourth]
+}

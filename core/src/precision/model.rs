@@ -1,0 +1,104 @@
+//! The priors, and the way from a running summary to its posterior.
+
+use super::data::{Cell, Tally};
+use super::terms::{Exact, Inexact, Nested, Terms};
+use super::{Error, Intervals, Posterior, Prior, Readings, Runs, Specimens};
+
+/// The priors. One model can serve many channels.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Model<'a> {
+    /// The prior of mu. [`Intervals`] take any; [`Readings`] and [`Runs`] a flat or normal one.
+    pub mu: Prior<'a>,
+    /// The prior of sigma.
+    pub sigma: Prior<'a>,
+}
+
+impl<'a> Model<'a> {
+    /// The default priors, which need no set-up and two readings.
+    pub const fn new() -> Self {
+        Self { mu: Prior::Reference, sigma: Prior::Reference }
+    }
+
+    /// Sets the prior of mu.
+    pub const fn with_mu(self, mu: Prior<'a>) -> Self {
+        Self { mu, ..self }
+    }
+
+    /// Sets the prior of sigma.
+    pub const fn with_sigma(self, sigma: Prior<'a>) -> Self {
+        Self { sigma, ..self }
+    }
+
+    /// The posterior, on a grid that places itself.
+    #[inline]
+    pub fn posterior<D: Data>(&self, data: &'a D) -> Result<Posterior<D::Terms<'a>>, Error> {
+        data.posterior(self)
+    }
+}
+
+/// A running summary: [`Readings`], [`Intervals`], [`Specimens`] or [`Runs`].
+///
+/// Each brings its own likelihood terms, so firmware links only those that it uses.
+pub trait Data {
+    /// The likelihood terms.
+    type Terms<'a>: Terms
+    where
+        Self: 'a;
+
+    #[doc(hidden)]
+    fn posterior<'a>(&'a self, model: &Model<'a>) -> Result<Posterior<Self::Terms<'a>>, Error>;
+}
+
+impl Data for Readings {
+    type Terms<'a> = Exact<'a>;
+
+    #[inline]
+    fn posterior<'a>(&'a self, model: &Model<'a>) -> Result<Posterior<Exact<'a>>, Error> {
+        Posterior::fit(Exact::of_readings(model, self)?)
+    }
+}
+
+impl Data for Specimens {
+    type Terms<'a> = Exact<'a>;
+
+    #[inline]
+    fn posterior<'a>(&'a self, model: &Model<'a>) -> Result<Posterior<Exact<'a>>, Error> {
+        Posterior::fit(Exact::of_specimens(model, self)?)
+    }
+}
+
+impl<const SIZES: usize> Data for Runs<SIZES> {
+    type Terms<'a> = Nested<'a>;
+
+    #[inline]
+    fn posterior<'a>(&'a self, model: &Model<'a>) -> Result<Posterior<Nested<'a>>, Error> {
+        Posterior::fit(Nested::new(model, self.frame, &self.within, &self.sizes)?)
+    }
+}
+
+impl<const N: usize> Data for Intervals<N> {
+    type Terms<'a> = Inexact<'a>;
+
+    #[inline]
+    fn posterior<'a>(&'a self, model: &Model<'a>) -> Result<Posterior<Inexact<'a>>, Error> {
+        posterior_of_cells(model, &self.tally, &self.cells)
+    }
+}
+
+fn posterior_of_cells<'a>(
+    model: &Model<'a>,
+    tally: &Tally,
+    cells: &'a [Cell],
+) -> Result<Posterior<Inexact<'a>>, Error> {
+    // Cells are pooled if they are narrow beside the scatter. A prior can put sigma well below that.
+    let mut yardstick = 1.0;
+    loop {
+        let posterior = Posterior::fit(Inexact::new(model, tally, cells, yardstick)?)?;
+        let sigma = posterior.standardised_median();
+        if yardstick < 1.0 || !posterior.terms().pooled_too_much(sigma) {
+            return Ok(posterior);
+        }
+        yardstick = sigma;
+    }
+}

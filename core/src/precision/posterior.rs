@@ -1,0 +1,196 @@
+//! The posterior, and what it says of sigma.
+
+use rand_core::Rng;
+
+use super::conditional::Conditional;
+use super::draw::{Draw, standard_normal, uniform};
+use super::error::{positive, valid_level};
+use super::grid::{Curve, Search};
+use super::terms::{MuRole, Terms};
+use super::{Assessment, Error, Joint, Limit, Report, Scale, Summary, Value};
+use crate::math::{Real, normal};
+
+/// The grid stays within this distance of the data's ln SD, so that sigma² stays within `f32`.
+const REACH: f32 = 38.0;
+/// Below this log density, rounding errors pass a tenth of a nat.
+const FAINTEST_PEAK: f32 = -3e6;
+
+/// The posterior, on a grid of at most 49 rows in ln sigma that has placed itself under the mass.
+///
+/// It answers for sigma at once. [`joint`](Self::joint) adds mu.
+#[derive(Clone, Debug)]
+pub struct Posterior<T> {
+    terms: T,
+    curve: Curve,
+    /// The mean of sigma / unit, if it has one.
+    mean: Option<f32>,
+}
+
+impl<T: Terms> Posterior<T> {
+    #[inline]
+    pub(super) fn fit(terms: T) -> Result<Self, Error> {
+        let mut posterior = Self { terms, curve: Curve::EMPTY, mean: None };
+        place(&posterior.terms, 0.0, &mut posterior.curve)?;
+        posterior.mean =
+            posterior.curve.mean_of_exp().or_else(|| posterior.mean_from_its_own_grid());
+        Ok(posterior)
+    }
+
+    /// Everything in one: sigma, mu, the CV and the next reading, with central intervals at `level`.
+    pub fn report(&self, level: f32) -> Result<Report, Error> {
+        let sigma = self.sigma(level)?;
+        let joint = Joint::new(self);
+        let (count, cv) = (self.count(), joint.cv_beside(&sigma, level).ok());
+        let (mu, next) = match self.terms.whole() {
+            _ if self.terms.setting().mu == MuRole::Absent => (None, None),
+            None => (Some(joint.mu(level)?), Some(joint.next(level)?)),
+            Some(terms) => {
+                let whole = Self::fit(terms)?;
+                let joint = Joint::new(&whole);
+                (Some(joint.mu(level)?), Some(joint.next(level)?))
+            }
+        };
+        Ok(Report { count, sigma, mu, cv, next })
+    }
+
+    /// How many readings the posterior rests on.
+    pub fn count(&self) -> u32 {
+        self.terms.setting().count
+    }
+
+    /// The mean, the median and the central interval of sigma.
+    pub fn sigma(&self, level: f32) -> Result<Summary, Error> {
+        let tail = 0.5 - 0.5 * valid_level(level)?;
+        let at = |p: f32| self.curve.quantile(p).exp();
+        let summary = Summary::new(self.mean, at(0.5), at(tail), at(1.0 - tail));
+        summary.map(|sigma| sigma * self.unit()).finite()
+    }
+
+    /// The marginal density of sigma.
+    pub fn sigma_density(&self, sigma: f32) -> f32 {
+        let density = self.curve.density((sigma / self.unit()).ln()) / sigma;
+        density.at_least(0.0).at_most(f32::MAX)
+    }
+
+    /// The joint density of mu, as an offset from the [`origin`](Self::origin), and sigma.
+    pub fn density(&self, mu_offset: f32, sigma: f32) -> f32 {
+        let (axes, marginal) = (&self.terms.setting().axes, self.sigma_density(sigma));
+        if marginal == 0.0 || self.terms.setting().mu == MuRole::Absent {
+            return 0.0;
+        }
+        let row = self.terms.mu_given((sigma / axes.unit).ln(), sigma / axes.unit);
+        let z = row.score(axes.standardise(mu_offset));
+        let slope = 2.0 * (row.at(z + 0.25) - row.at(z - 0.25)) * axes.unit;
+        (marginal * normal::pdf(z) / slope).at_least(0.0).at_most(f32::MAX)
+    }
+
+    /// The probability that sigma, or the CV, is at most the limit.
+    pub fn probability_within(&self, limit: Limit) -> Result<f32, Error> {
+        let bound = positive(limit.bound(), Error::InvalidLimit)?;
+        match limit.on_sigma(self.scale()) {
+            Some(sigma) => Ok(self.curve.cdf((sigma / self.unit()).ln())),
+            None => Joint::new(self).probability_cv_below(bound),
+        }
+    }
+
+    /// Whether the limit is met, with probability `level` or more.
+    pub fn assess(&self, limit: Limit, level: f32) -> Result<Assessment, Error> {
+        let probability = self.probability_within(limit)?;
+        let setting = self.terms.setting();
+        let (bound, spread) = match limit.on_sigma(self.scale()) {
+            Some(sigma) => (sigma, self.sigma(Assessment::ONE_SD)?),
+            None => (limit.bound(), Joint::new(self).cv(Assessment::ONE_SD)?),
+        };
+        let readings_per_degree = setting.count as f32 / (setting.degrees_of_freedom + 1.0);
+        Assessment::new(probability, level, bound, &spread, readings_per_degree)
+    }
+
+    /// The whole grid, for questions about mu, the CV and future readings.
+    #[inline]
+    pub fn joint(&self) -> Joint<'_, T> {
+        Joint::new(self)
+    }
+
+    /// A draw of (mu, sigma), which can in turn simulate readings.
+    pub fn draw(&self, rng: &mut impl Rng) -> Result<Draw, Error> {
+        self.covers_readings()?;
+        let setting = self.terms.setting();
+        let t = self.curve.quantile(uniform(rng));
+        let mu = self.terms.mu_given(t, t.exp()).at(standard_normal(rng));
+        Draw::new(setting.axes.frame, setting.axes.offset(mu), t.exp() * self.unit())
+    }
+
+    /// A value near the readings. Offsets from it keep the digits that an `f32` of mu would lose.
+    ///
+    /// An offset is mu − origin, or on the log scale mu − ln(origin).
+    pub fn origin(&self) -> Value {
+        self.terms.setting().axes.frame.origin
+    }
+
+    /// The posterior whose sigma is the whole SD of a new reading.
+    pub(super) fn into_whole(self) -> Result<Self, Error> {
+        self.terms.whole().map_or(Ok(self), Self::fit)
+    }
+
+    pub(super) fn terms(&self) -> &T {
+        &self.terms
+    }
+
+    pub(super) fn curve(&self) -> &Curve {
+        &self.curve
+    }
+
+    pub(super) fn standardised_median(&self) -> f32 {
+        self.curve.quantile(0.5).exp()
+    }
+
+    pub(super) fn sigma_has_mean(&self) -> bool {
+        self.mean.is_some()
+    }
+
+    /// Checks that the rows can answer for mu and for future readings.
+    pub(super) fn covers_readings(&self) -> Result<(), Error> {
+        if self.terms.setting().mu == MuRole::Absent {
+            Err(Error::NoCommonMean)
+        } else if self.terms.whole().is_some() {
+            Err(Error::NeedsWithinLab)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// A heavy tail puts the mass of sigma × density beyond the density's own grid, or at infinity.
+    #[cold]
+    #[inline(never)]
+    fn mean_from_its_own_grid(&self) -> Option<f32> {
+        let mut tilted = Curve::EMPTY;
+        place(&self.terms, 1.0, &mut tilted).ok()?;
+        Some((tilted.ln_mass() - self.curve.ln_mass()).exp())
+    }
+
+    fn unit(&self) -> f32 {
+        self.terms.setting().axes.unit
+    }
+
+    fn scale(&self) -> Scale {
+        self.terms.setting().axes.frame.scale
+    }
+}
+
+/// Places a grid under sigma^`tilt` × the density of ln sigma.
+#[inline(never)]
+fn place<T: Terms>(terms: &T, tilt: f32, curve: &mut Curve) -> Result<(), Error> {
+    let ln_density = |t: f32| {
+        if t.abs() < REACH + 2.0 { terms.ln_marginal(t) + tilt * t } else { f32::NEG_INFINITY }
+    };
+    let spread = Real::sqrt(0.5 / (terms.setting().degrees_of_freedom + 1.0));
+    Search { ln_density: &ln_density, landmarks: &terms.landmarks(), spread, grain: 0.5 }
+        .fit_into(curve);
+    if !curve.is_within(REACH) {
+        Err(Error::OutOfRange)
+    } else if curve.peak() < FAINTEST_PEAK {
+        Err(Error::BeyondF32)
+    } else {
+        Ok(())
+    }
+}

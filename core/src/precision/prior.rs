@@ -1,0 +1,186 @@
+//! Priors for mu and sigma.
+
+use super::error::positive;
+use super::{Error, Value};
+use crate::math::Real;
+
+/// A prior for mu or for sigma, on the model's scale.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub enum Prior<'a> {
+    /// Flat for mu, and 1 / sigma for sigma, which give the textbook t and chi-square intervals.
+    /// With a display step r it is sigma / (sigma² + r² / 12).
+    #[default]
+    Reference,
+    /// Normal; for sigma, cut off at zero.
+    Normal {
+        /// The mean.
+        mean: Value,
+        /// The SD.
+        sd: f32,
+    },
+    /// Gamma, with mean `shape` × `scale`.
+    Gamma {
+        /// The shape.
+        shape: f32,
+        /// The scale, not the rate.
+        scale: f32,
+    },
+    /// Lognormal.
+    LogNormal {
+        /// The median.
+        median: f32,
+        /// The SD of the natural logarithm.
+        log_sd: f32,
+    },
+    /// The absolute value of a normal with mean zero.
+    HalfNormal {
+        /// The normal's SD.
+        scale: f32,
+    },
+    /// Any smooth density, such as a fleet's.
+    Table(Table<'a>),
+}
+
+impl<'a> Prior<'a> {
+    /// A normal prior.
+    pub const fn normal(mean: f32, sd: f32) -> Self {
+        Self::Normal { mean: Value::new(mean, 0.0), sd }
+    }
+
+    /// A gamma prior, with mean `shape` × `scale`.
+    pub const fn gamma(shape: f32, scale: f32) -> Self {
+        Self::Gamma { shape, scale }
+    }
+
+    /// A lognormal prior.
+    pub const fn log_normal(median: f32, log_sd: f32) -> Self {
+        Self::LogNormal { median, log_sd }
+    }
+
+    /// A half-normal prior.
+    pub const fn half_normal(scale: f32) -> Self {
+        Self::HalfNormal { scale }
+    }
+
+    /// Checks the parameters. Every posterior does this itself.
+    pub fn check(&self) -> Result<(), Error> {
+        self.typical().map(drop)
+    }
+
+    /// A positive value near the mode of the logarithm, if the prior is proper.
+    pub(super) fn typical(&self) -> Result<Option<f32>, Error> {
+        let valid = |parameter| positive(parameter, Error::InvalidPrior);
+        let typical = match *self {
+            Self::Reference => return Ok(None),
+            Self::Normal { mean, .. } if !mean.is_finite() => return Err(Error::InvalidPrior),
+            Self::Normal { mean, sd } => mean.to_f32().at_least(valid(sd)?),
+            Self::Gamma { shape, scale } => valid(shape)? * scale,
+            Self::LogNormal { median, log_sd } => valid(log_sd).map(|_| median)?,
+            Self::HalfNormal { scale } => scale,
+            Self::Table(table) => table.mode()?.exp(),
+        };
+        valid(typical).map(Some)
+    }
+
+    /// The prior of a positive quantity, measured in `unit`s. `blur` is r² / 12 in those units.
+    pub(super) fn on_log_axis(&self, unit: f32, blur: f32) -> Result<LogPrior<'a>, Error> {
+        let Some(typical) = self.typical()? else {
+            return Ok(LogPrior { mode: f32::NAN, family: Family::Reference { blur } });
+        };
+        let ratio = positive(typical / unit, Error::OutOfRange)?;
+        let family = match *self {
+            Self::Reference => Family::Reference { blur },
+            Self::Normal { mean, sd } => {
+                Family::Normal { mean: mean.to_f32() / unit, per_sd: unit / sd }
+            }
+            Self::HalfNormal { scale } => Family::Normal { mean: 0.0, per_sd: unit / scale },
+            Self::Gamma { shape, .. } => Family::Gamma { shape, per_mean: 1.0 / ratio },
+            Self::LogNormal { log_sd, .. } => Family::LogNormal { per_sd: 1.0 / log_sd },
+            Self::Table(table) => Family::Table(Table { first: table.first - unit.ln(), ..table }),
+        };
+        Ok(LogPrior { mode: ratio.ln(), family })
+    }
+}
+
+/// A prior as a table: the log density of ln x, up to a constant, at equal steps of ln x.
+///
+/// A cubic spline joins the values. Beyond the ends the log density goes on in a straight line,
+/// so it must fall at both.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Table<'a> {
+    /// ln x at the first value.
+    pub first: f32,
+    /// The distance between values, in ln x.
+    pub step: f32,
+    /// The values; at least three.
+    pub ln_density: &'a [f32],
+}
+
+impl Table<'_> {
+    /// The ln x of the greatest value.
+    fn mode(&self) -> Result<f32, Error> {
+        let (&[first, second, ..], &[.., second_last, last]) = (self.ln_density, self.ln_density)
+        else {
+            return Err(Error::InvalidPrior);
+        };
+        let mut highest = (0.0, first);
+        for (index, &value) in self.ln_density.iter().enumerate() {
+            if !value.is_finite() || first >= second || last >= second_last {
+                return Err(Error::InvalidPrior);
+            } else if value > highest.1 {
+                highest = (index as f32, value);
+            }
+        }
+        Ok(self.first + positive(self.step, Error::InvalidPrior)? * highest.0)
+    }
+
+    /// The Catmull–Rom spline at ln x.
+    fn at(&self, ln_x: f32) -> f32 {
+        let place = (ln_x - self.first) / self.step;
+        let index = (place as usize).min(self.ln_density.len().saturating_sub(2));
+        let Some(&[left, right]) = self.ln_density.get(index..index + 2) else { return f32::NAN };
+        let (u, rise) = (place - index as f32, right - left);
+        let straight = left + u * rise;
+        if !(0.0..=1.0).contains(&u) {
+            return straight;
+        }
+        let before = self.ln_density.get(index.wrapping_sub(1)).map_or(rise, |value| left - value);
+        let after = self.ln_density.get(index + 2).map_or(rise, |value| value - right);
+        straight + 0.5 * u * (1.0 - u) * ((1.0 - u) * (before - rise) + u * (rise - after))
+    }
+}
+
+/// A checked prior, as a density of t = ln(x / unit).
+#[derive(Clone, Copy, Debug)]
+pub struct LogPrior<'a> {
+    /// A point near the mode; NaN if there is none.
+    pub mode: f32,
+    family: Family<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Family<'a> {
+    Reference { blur: f32 },
+    Normal { mean: f32, per_sd: f32 },
+    Gamma { shape: f32, per_mean: f32 },
+    LogNormal { per_sd: f32 },
+    Table(Table<'a>),
+}
+
+impl LogPrior<'_> {
+    /// The log density at `t`, up to a constant. `x` is eᵗ.
+    #[inline]
+    pub fn ln_density(&self, t: f32, x: f32) -> f32 {
+        let half_square = |z: f32| 0.5 * z * z;
+        match self.family {
+            Family::Reference { blur: 0.0 } => 0.0,
+            Family::Reference { blur } => -(1.0 + blur / (x * x)).ln(),
+            Family::Normal { mean, per_sd } => t - half_square((x - mean) * per_sd),
+            Family::Gamma { shape, per_mean } => shape * ((t - self.mode) - (x * per_mean - 1.0)),
+            Family::LogNormal { per_sd } => -half_square((t - self.mode) * per_sd),
+            Family::Table(table) => table.at(t),
+        }
+    }
+}

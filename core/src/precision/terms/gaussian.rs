@@ -1,0 +1,102 @@
+//! The closed forms: a sample's scatter, and its mean under a flat or normal prior.
+
+use super::{Axes, MuRole};
+use crate::math::Real;
+use crate::precision::data::{Specimens, step_variance};
+use crate::precision::error::in_range;
+use crate::precision::{Error, Prior};
+
+/// Pooled readings are normal to 1% only while their step is below this many SDs.
+pub const COARSEST_POOLED_STEP: f32 = 1.7;
+
+/// A sample variance that is a scaled chi-square about sigma² + blur.
+#[derive(Clone, Copy, Debug)]
+pub struct Scatter {
+    pub degrees_of_freedom: f32,
+    pub variance: f32,
+    /// The variance that rounding adds.
+    pub blur: f32,
+}
+
+impl Scatter {
+    /// The scatter within specimens, and its SD, which is the unit that it is standardised by.
+    pub fn within(specimens: &Specimens) -> Result<(Self, f32), Error> {
+        if specimens.degrees_of_freedom() == 0 {
+            return Err(Error::TooFewReadings);
+        }
+        let (sd, width) = (specimens.sd().ok_or(Error::OutOfRange)?, specimens.width());
+        if width > COARSEST_POOLED_STEP * sd {
+            return Err(Error::StepTooCoarse);
+        } else if sd == 0.0 {
+            return Err(Error::IdenticalReadings);
+        }
+        let degrees_of_freedom = specimens.degrees_of_freedom() as f32;
+        Ok((Self { degrees_of_freedom, variance: 1.0, blur: step_variance(width / sd) }, sd))
+    }
+
+    /// The log likelihood of `total` = sigma² + blur.
+    #[inline]
+    pub fn ln_likelihood(&self, total: f32) -> f32 {
+        // In this form the terms that grow with the sample cancel before they are multiplied.
+        let ratio = self.variance / total;
+        let deviance = if ratio > 0.0 { (ratio - 1.0) - ratio.ln() } else { total.ln() };
+        -0.5 * self.degrees_of_freedom * deviance
+    }
+}
+
+/// A normal prior on mu; flat if its precision is zero.
+#[derive(Clone, Copy, Debug)]
+pub struct NormalPrior {
+    mean: f32,
+    per_sd: f32,
+}
+
+impl NormalPrior {
+    pub const FLAT: Self = Self { mean: 0.0, per_sd: 0.0 };
+
+    pub fn new(prior: &Prior, axes: &Axes) -> Result<Self, Error> {
+        prior.check()?;
+        match *prior {
+            Prior::Reference => Ok(Self::FLAT),
+            Prior::Normal { mean, sd } => {
+                // A prior this narrow is a known mean already, and its square stays in range.
+                let per_sd = (axes.unit / sd).at_most(1e9).at_least(1e-30);
+                Ok(Self { mean: in_range(axes.place(mean))?, per_sd })
+            }
+            _ => Err(Error::UnsupportedPrior),
+        }
+    }
+
+    pub fn role(&self) -> MuRole {
+        if self.per_sd == 0.0 { MuRole::Flat } else { MuRole::Proper }
+    }
+
+    /// The t at which sigma alone explains the data's distance from the prior, if they are far apart.
+    pub fn conflict(&self) -> f32 {
+        if (self.mean * self.per_sd).abs() > 2.0 { self.mean.abs().ln() } else { f32::NAN }
+    }
+
+    #[inline]
+    pub fn ln_density(&self, mu: f32) -> f32 {
+        let z = (mu - self.mean) * self.per_sd;
+        -0.5 * z * z
+    }
+
+    /// The log density of an estimate of mu with this variance, up to a constant.
+    #[inline]
+    pub fn ln_evidence(&self, estimate: f32, variance: f32) -> f32 {
+        if self.per_sd == 0.0 {
+            return 0.0;
+        }
+        let widening = 1.0 + variance * self.per_sd * self.per_sd;
+        self.ln_density(estimate) / widening - 0.5 * widening.ln()
+    }
+
+    /// The mean and variance of mu, given an estimate of it with this variance.
+    #[inline]
+    pub fn update(&self, estimate: f32, variance: f32) -> (f32, f32) {
+        let odds = variance * self.per_sd * self.per_sd;
+        let kept = 1.0 / (1.0 + odds);
+        (estimate + (self.mean - estimate) * (odds * kept), variance * kept)
+    }
+}

@@ -1,0 +1,289 @@
+//! Rounded and censored readings, and any prior on mu: each row is integrated on a grid of its own.
+
+use super::gaussian::{COARSEST_POOLED_STEP, NormalPrior, Scatter};
+use super::{Axes, MuRole, Setting, Terms};
+use crate::math::{Real, normal};
+use crate::precision::conditional::Knots;
+use crate::precision::data::{Cell, Moments, Tally, Value, step_variance};
+use crate::precision::error::{in_range, positive};
+use crate::precision::grid::{Curve, Search};
+use crate::precision::prior::LogPrior;
+use crate::precision::{Error, Model};
+
+/// A cell narrower than this many sigmas joins the pool, for an error of 5e-6 in its log likelihood.
+const NARROW: f32 = 0.35;
+/// With more readings than this in a row's sum, its rounding errors pass a tenth of a nat.
+const MOST_READINGS: u32 = 2_000_000;
+
+/// The terms of [`Intervals`](crate::precision::Intervals).
+#[derive(Clone, Copy, Debug)]
+pub struct Inexact<'a> {
+    setting: Setting,
+    pool: Pool,
+    cells: &'a [Cell],
+    /// The sigma beside which a cell is narrow or wide.
+    yardstick: f32,
+    any_wide: bool,
+    mu_prior: MuPrior<'a>,
+    sigma_prior: LogPrior<'a>,
+}
+
+/// The readings that count as normal with a blur.
+#[derive(Clone, Copy, Debug)]
+struct Pool {
+    count: f32,
+    mean: f32,
+    scatter: Scatter,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum MuPrior<'a> {
+    Normal(NormalPrior),
+    /// The row's axis is u = ln(mu / base), where the base lies at `start` and is `length` above zero.
+    Positive {
+        prior: LogPrior<'a>,
+        start: f32,
+        length: f32,
+    },
+}
+
+impl<'a> Inexact<'a> {
+    /// `yardstick` is a low guess at sigma, as a share of the SD of the midpoints.
+    pub(in crate::precision) fn new(
+        model: &Model<'a>,
+        tally: &Tally,
+        cells: &'a [Cell],
+        yardstick: f32,
+    ) -> Result<Self, Error> {
+        let (axes, step) = Self::axes(model, tally, cells)?;
+        let scale = tally.frame.scale;
+        let (mut blurred, mut any_wide) = (tally.pool, false);
+        for cell in cells {
+            if is_wide(cell, &axes, yardstick) {
+                any_wide = true;
+            } else {
+                blurred = blurred.with(cell, scale)?;
+            }
+        }
+        if tally.pool.width() > COARSEST_POOLED_STEP * yardstick * axes.unit {
+            return Err(Error::StepTooCoarse);
+        } else if any_wide && tally.count > MOST_READINGS {
+            return Err(Error::BeyondF32);
+        }
+        let (count, (mean, sd)) =
+            (blurred.midpoints.count as f32, blurred.evened(scale, axes.unit));
+        let scatter = Scatter {
+            degrees_of_freedom: (count - 1.0).at_least(0.0),
+            variance: (sd / axes.unit) * (sd / axes.unit),
+            blur: step_variance(blurred.width() / axes.unit),
+        };
+        let mu_prior = MuPrior::new(model, &axes)?;
+        let mu = if let MuPrior::Normal(prior) = mu_prior { prior.role() } else { MuRole::Proper };
+        Ok(Self {
+            setting: Setting {
+                axes,
+                count: tally.count,
+                degrees_of_freedom: tally.count as f32 - 1.0,
+                mu,
+            },
+            pool: Pool { count, mean: axes.standardise(mean), scatter },
+            cells,
+            yardstick,
+            any_wide,
+            mu_prior,
+            sigma_prior: model.sigma.on_log_axis(axes.unit, step_variance(step / axes.unit))?,
+        })
+    }
+
+    /// Checks that the data bound the answer. Gives their axes, and the step on the model's scale.
+    fn axes(model: &Model, tally: &Tally, cells: &[Cell]) -> Result<(Axes, f32), Error> {
+        let (mut bounded, mut all) = (tally.pool.midpoints, tally.pool.midpoints);
+        for cell in cells {
+            let points = Moments::repeated(cell.midpoint(), cell.count);
+            all = all.merged(&points)?;
+            if cell.is_bounded() {
+                bounded = bounded.merged(&points)?;
+            }
+        }
+        let prior_sigma = model.sigma.typical()?;
+        if bounded.count < if prior_sigma.is_some() { 1 } else { 2 } {
+            return Err(if all.count > bounded.count {
+                Error::AllCensored
+            } else {
+                Error::TooFewReadings
+            });
+        }
+        let step = tally.step.map_or(0.0, |step| tally.frame.step_at(step, bounded.mean()));
+        // Only a step, a scatter or a half-line that leaves the readings out keeps sigma off zero.
+        let excludes = |cell: &Cell| cell.low > bounded.mean() || cell.high < bounded.mean();
+        let (sd, agree) = (in_range(all.sd())?, bounded.sd() == 0.0 && !cells.iter().any(excludes));
+        let unit = match prior_sigma {
+            _ if step > 0.0 => sd.at_least(0.3 * step),
+            Some(sigma) if agree && bounded.count == 1 => sigma,
+            _ if agree => return Err(Error::IdenticalReadings),
+            _ => sd,
+        };
+        let unit = positive(unit, Error::OutOfRange)?;
+        Ok((Axes { frame: tally.frame, centre: all.mean(), unit }, step))
+    }
+
+    /// Whether a posterior median of sigma shows that cells were pooled which are not narrow.
+    pub(in crate::precision) fn pooled_too_much(&self, sigma: f32) -> bool {
+        sigma < 0.7 * self.yardstick && self.pool.scatter.blur > 0.0
+    }
+
+    /// The log posterior density of (mu, sigma), up to a constant.
+    pub(in crate::precision) fn ln_joint(&self, mu: f32, sigma: f32) -> f32 {
+        let ln_prior = match self.mu_prior {
+            MuPrior::Normal(prior) => prior.ln_density(mu),
+            MuPrior::Positive { prior, start, length } => {
+                let u = libm::log1pf((mu - start) / length);
+                prior.ln_density(u, u.exp()) - u
+            }
+        };
+        let t = sigma.ln();
+        ln_prior + self.ln_location(mu, sigma) + self.ln_scale(t, sigma) - t
+    }
+
+    /// The terms that are free of mu.
+    fn ln_scale(&self, t: f32, sigma: f32) -> f32 {
+        let total = sigma * sigma + self.pool.scatter.blur;
+        let of_mean = if self.pool.count > 0.0 { -0.5 * total.ln() } else { 0.0 };
+        self.pool.scatter.ln_likelihood(total) + of_mean + self.sigma_prior.ln_density(t, sigma)
+    }
+
+    /// The likelihood's terms in mu.
+    fn ln_location(&self, mu: f32, sigma: f32) -> f32 {
+        let Setting { axes, count, .. } = &self.setting;
+        let (gap, total) = (mu - self.pool.mean, sigma * sigma + self.pool.scatter.blur);
+        let mut sum = -0.5 * self.pool.count * gap * gap / total;
+        for cell in self.cells.iter().filter(|cell| is_wide(cell, axes, self.yardstick)) {
+            let score = |edge: f32| (axes.standardise(edge) - mu) / sigma;
+            let width = cell.width() / axes.unit / sigma;
+            // Against the cell's share of the readings, so that a good fit's terms are all small.
+            let per_share = *count as f32 / cell.count as f32;
+            sum +=
+                cell.count as f32 * ln_between(score(cell.low), score(cell.high), width, per_share);
+        }
+        sum
+    }
+
+    /// The row's prior and the variance of the pool's mean, if these are all that bears on mu.
+    fn closed_form(&self, sigma: f32) -> Option<(NormalPrior, f32)> {
+        let MuPrior::Normal(prior) = self.mu_prior else { return None };
+        (!self.any_wide)
+            .then(|| (prior, (sigma * sigma + self.pool.scatter.blur) / self.pool.count))
+    }
+
+    /// The row's density, on the axis that [`MuPrior::mu_at`] maps to mu.
+    fn row(&self, sigma: f32) -> Curve {
+        let variance = sigma * sigma / self.setting.count as f32;
+        let (landmarks, spread) = match self.mu_prior {
+            MuPrior::Normal(prior) => {
+                let (mean, variance) = prior.update(0.0, variance);
+                ([mean, f32::NAN], Real::sqrt(variance))
+            }
+            MuPrior::Positive { prior, length, .. } => {
+                ([0.0, prior.mode], (Real::sqrt(variance) / length).at_most(1.0))
+            }
+        };
+        let ln_density = |u: f32| {
+            self.ln_location(self.mu_prior.mu_at(u), sigma)
+                + match self.mu_prior {
+                    MuPrior::Normal(prior) => prior.ln_density(u),
+                    MuPrior::Positive { prior, .. } => prior.ln_density(u, u.exp()),
+                }
+        };
+        Search { ln_density: &ln_density, landmarks: &landmarks, spread, grain: f32::INFINITY }
+            .fit()
+    }
+}
+
+impl Terms for Inexact<'_> {
+    type Conditional = Knots;
+
+    fn ln_marginal(&self, t: f32) -> f32 {
+        let sigma = t.exp();
+        self.ln_scale(t, sigma)
+            + match self.closed_form(sigma) {
+                Some((prior, variance)) => {
+                    prior.ln_evidence(self.pool.mean, variance) + 0.5 * variance.ln()
+                }
+                None => self.row(sigma).ln_mass(),
+            }
+    }
+
+    fn mu_given(&self, _: f32, sigma: f32) -> Knots {
+        if let Some((prior, variance)) = self.closed_form(sigma) {
+            let (mean, variance) = prior.update(self.pool.mean, variance);
+            let sd = Real::sqrt(variance);
+            return Knots::from_scores(|z| mean + sd * z);
+        }
+        let row = self.row(sigma);
+        Knots::from_scores(|z| self.mu_prior.mu_at(row.quantile(normal::cdf(z))))
+    }
+
+    fn landmarks(&self) -> [f32; 3] {
+        let conflict = match self.mu_prior {
+            MuPrior::Normal(prior) => prior.conflict(),
+            MuPrior::Positive { prior, .. } => {
+                self.mu_prior.mu_at(prior.mode).abs().at_least(1.0).ln()
+            }
+        };
+        [0.0, self.sigma_prior.mode, conflict]
+    }
+
+    fn setting(&self) -> &Setting {
+        &self.setting
+    }
+}
+
+impl<'a> MuPrior<'a> {
+    fn new(model: &Model<'a>, axes: &Axes) -> Result<Self, Error> {
+        match NormalPrior::new(&model.mu, axes) {
+            Err(Error::UnsupportedPrior) => {
+                // The base is the data's mean, or one unit above zero if that is higher.
+                let zero = in_range(axes.place(Value::from(0.0)))?;
+                let start = (zero + 1.0).at_least(0.0);
+                let length = (-zero).at_least(1.0);
+                Ok(Self::Positive {
+                    prior: model.mu.on_log_axis(length * axes.unit, 0.0)?,
+                    start,
+                    length,
+                })
+            }
+            normal => normal.map(Self::Normal),
+        }
+    }
+
+    fn mu_at(&self, u: f32) -> f32 {
+        match *self {
+            Self::Normal(_) => u,
+            Self::Positive { start, length, .. } => start + length * libm::expm1f(u),
+        }
+    }
+}
+
+/// Whether a cell needs its own term. Far from the mean the density is steep, and a cell is wide sooner.
+#[inline]
+fn is_wide(cell: &Cell, axes: &Axes, yardstick: f32) -> bool {
+    let steepness = (axes.standardise(cell.low).abs() / (3.0 * yardstick)).at_least(1.0);
+    cell.width() * steepness > NARROW * yardstick * axes.unit
+}
+
+/// ln(factor × P(low < Z < high)). `width` is high − low, free of their rounding.
+fn ln_between(low: f32, high: f32, width: f32, factor: f32) -> f32 {
+    // By symmetry, let the interval lean to the right.
+    let (near, far) = if low > -high { (low, high) } else { (-high, -low) };
+    let tail = |z: f32| if z < 13.0 { normal::cdf(-z) } else { 0.0 };
+    if width * (1.0 + far) < 0.2 {
+        let middle = near + 0.5 * width;
+        let bend = width * width * (middle * middle - 1.0) / 24.0;
+        normal::ln_pdf(middle) + (factor * width * (1.0 + bend)).ln()
+    } else if near < 10.0 {
+        (factor * (tail(near) - tail(far))).ln()
+    } else {
+        let beyond = (-width * (near + 0.5 * width)).exp() * far.mills();
+        normal::ln_pdf(near) + (factor * (near.mills() - beyond)).ln()
+    }
+}

@@ -1,0 +1,84 @@
+//! What many more readings would show: tolerance ranges.
+
+use super::conditional::Conditional;
+use super::error::{in_range, valid_level};
+use super::solve::Quantiles;
+use super::terms::Terms;
+use super::{Error, Joint, Value};
+use crate::math::{Real, normal};
+
+/// The normal scores of mu that a tolerance range is averaged over reach this many steps each way.
+const STEPS: i8 = 14;
+const STEP: f32 = 0.25;
+
+impl<T: Terms> Joint<'_, T> {
+    /// The range, centred on mu's median, that holds `share` of all future readings with
+    /// `probability`. It is wider than the interval of the [`next`](Self::next) reading.
+    pub fn tolerance_range(&self, share: f32, probability: f32) -> Result<(Value, Value), Error> {
+        let centre = self.axes().standardise(self.mu_offset(0.5)?.median);
+        let reach = Reach::new(share)?;
+        let cdf = |ln_half_width: f32| {
+            let half_width = ln_half_width.exp();
+            let held_at = |z: f32| {
+                self.mass_where(&|row| {
+                    half_width / row.sigma - reach.at((row.mu.at(z) - centre) / row.sigma)
+                })
+            };
+            let scores = (-STEPS..=STEPS).map(|step| f32::from(step) * STEP);
+            let (held, total) = scores.fold((0.0, 0.0), |(held, total), z| {
+                (held + normal::pdf(z) * held_at(z), total + normal::pdf(z))
+            });
+            held / total
+        };
+        let typical = self.typical_row()?;
+        let guess = (typical.sigma * reach.at(typical.mu.spread() / typical.sigma)).ln();
+        let half_width =
+            Quantiles::new(&cdf, guess, 0.3).at(normal::quantile(valid_level(probability)?)).exp();
+        Ok((self.reading(centre - half_width)?, self.reading(centre + half_width)?))
+    }
+
+    /// The value below which `share` of all future readings lie, with `probability`.
+    pub fn upper_tolerance_limit(&self, share: f32, probability: f32) -> Result<Value, Error> {
+        self.posterior.covers_readings()?;
+        let (reach, typical) = (normal::quantile(valid_level(share)?), self.typical_row()?);
+        let cdf = |limit: f32| self.probability(&|row| row.mu.score(limit - reach * row.sigma));
+        let quantiles = Quantiles::new(
+            &cdf,
+            typical.mu.at(0.0) + reach * typical.sigma,
+            2.0 * typical.mu.spread(),
+        );
+        self.reading(quantiles.at(normal::quantile(valid_level(probability)?)))
+    }
+
+    fn reading(&self, x: f32) -> Result<Value, Error> {
+        let reading = self.axes().frame.reading(in_range(self.axes().offset(x))?);
+        in_range(reading.to_f32()).map(|_| reading)
+    }
+}
+
+/// How far to each side of a point, in sigmas, a range must reach to hold a share of a normal.
+struct Reach {
+    one_sided: f32,
+    two_sided: f32,
+}
+
+impl Reach {
+    fn new(share: f32) -> Result<Self, Error> {
+        if valid_level(share)? < 0.5 {
+            return Err(Error::InvalidLevel);
+        }
+        Ok(Self {
+            one_sided: normal::quantile(share),
+            two_sided: normal::quantile(0.5 + 0.5 * share),
+        })
+    }
+
+    /// The r with Φ(d + r) − Φ(d − r) = share, for a point d sigmas from the mean.
+    ///
+    /// The form has r's value, slope and curvature at d = 0, and its limit; it is within 0.2% at 95%.
+    fn at(&self, distance: f32) -> f32 {
+        let (d, excess) = (distance.abs(), self.two_sided - self.one_sided);
+        let bend = 0.5 * (1.0 / excess - self.two_sided);
+        self.one_sided + d + excess * (-d * (1.0 + bend * d) / excess).exp()
+    }
+}

@@ -1,0 +1,101 @@
+//! Whether a device meets a claim.
+
+use super::error::valid_level;
+use super::{Error, Scale, Summary};
+use crate::math::{Real, normal};
+
+/// A claim about precision.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub enum Limit {
+    /// The greatest acceptable sigma, on the model's scale.
+    Sd(f32),
+    /// The greatest acceptable CV, in percent.
+    Cv(f32),
+}
+
+impl Limit {
+    pub(super) fn bound(self) -> f32 {
+        let (Self::Sd(bound) | Self::Cv(bound)) = self;
+        bound
+    }
+
+    /// The same limit on sigma, unless it involves mu.
+    pub(super) fn on_sigma(self, scale: Scale) -> Option<f32> {
+        match (self, scale) {
+            (Self::Sd(sigma), _) => Some(sigma),
+            (Self::Cv(percent), Scale::Log) => {
+                Some(Real::sqrt(libm::log1pf(percent * percent * 1e-4)))
+            }
+            (Self::Cv(_), Scale::Linear) => None,
+        }
+    }
+}
+
+/// The answer to "does it meet the limit?".
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub enum Verdict {
+    /// It does, with at least the probability asked for.
+    Pass,
+    /// It does not, with at least the probability asked for.
+    Fail,
+    /// The readings cannot tell yet.
+    Undecided,
+}
+
+/// A verdict, and what it rests on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Assessment {
+    /// The verdict.
+    pub verdict: Verdict,
+    /// The probability that the limit is met.
+    pub probability: f32,
+    /// When undecided, about how many more readings would decide it if they scatter like these.
+    /// `None` if that is over a million: the device is as good as at the limit.
+    pub more_readings: Option<u32>,
+}
+
+impl Assessment {
+    /// The level of an interval that reaches one SD to each side.
+    pub const ONE_SD: f32 = 0.682_689_5;
+
+    /// Assesses any posterior, by its probability of being within `bound` and its summary at the level
+    /// [`ONE_SD`](Self::ONE_SD). One more degree of freedom takes `readings_per_degree` readings.
+    pub fn new(
+        probability: f32,
+        level: f32,
+        bound: f32,
+        spread: &Summary,
+        readings_per_degree: f32,
+    ) -> Result<Self, Error> {
+        let level = valid_level(level)?.at_least(0.5);
+        let probability = probability.at_least(0.0).at_most(1.0);
+        let (verdict, more_readings) = if probability >= level {
+            (Verdict::Pass, None)
+        } else if 1.0 - probability >= level {
+            (Verdict::Fail, None)
+        } else {
+            let more = more_degrees(level, bound, spread) * readings_per_degree;
+            (Verdict::Undecided, (more < 1e6).then_some((more as u32).saturating_add(1)))
+        };
+        Ok(Self { verdict, probability, more_readings })
+    }
+}
+
+/// The degrees of freedom still needed to decide, if the sample SD stays where it is.
+///
+/// By Wilson and Hilferty, (s / sigma)^⅔ is normal with mean 1 − a² and SD a = √(2 / 9ν).
+fn more_degrees(level: f32, bound: f32, spread: &Summary) -> f32 {
+    let root = |ratio: f32| (ratio.ln() * (2.0 / 3.0)).exp();
+    let degrees = |a: f32| 2.0 / (9.0 * a * a);
+    // The posterior's width gives a, from a / (1 − a²) = half.
+    let half = 0.5 * (root(spread.median / spread.lower) - root(spread.median / spread.upper));
+    let now = 2.0 * half / (1.0 + Real::sqrt(1.0 + 4.0 * half * half));
+    // A verdict needs 1 − a² ∓ z a = (s / bound)^⅔.
+    let shortfall = 1.0 - (1.0 - now * now) * root(spread.median / bound);
+    let z = normal::quantile(level);
+    let needed = 2.0 * shortfall / (z + Real::sqrt((z * z + 4.0 * shortfall).at_least(0.0)));
+    degrees(needed) - degrees(now)
+}

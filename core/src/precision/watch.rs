@@ -1,0 +1,229 @@
+//! Checks of the model that need the readings one by one: outliers, drift and a coarse display.
+
+use serde::{Deserialize, Serialize};
+
+use super::data::{Squares, step_variance};
+use super::error::in_range;
+use super::terms::Terms;
+use super::{Error, Joint, Readings, Scale, Specimens, Value};
+use crate::math::{CompensatedSum, Real, normal};
+
+/// The share of clean samples in which the outlier test fires.
+const OUTLIER_RATE: f32 = 0.02;
+/// The same for each of the two tests of drift.
+const DRIFT_RATE: f32 = 0.01;
+/// A step of this many SDs makes up 4% of the variance.
+const COARSE_STEP: f32 = 0.7;
+
+/// Reasons to doubt that the readings are independent draws from one normal.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Doubts {
+    /// The reading that lies too far from the others (Grubbs's test). It is not dropped.
+    pub outlier: Option<Value>,
+    /// The readings follow a trend, or neighbours are correlated (von Neumann's ratio).
+    pub drift: bool,
+    /// No step was given, and readings repeat at about this spacing.
+    pub coarse_resolution: Option<f32>,
+}
+
+/// Watches readings in their order, in constant time and memory.
+///
+/// It holds their [`Readings`] too, so exact readings need only one `push`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Watch {
+    step: Option<f32>,
+    group: Readings,
+    lowest: Value,
+    highest: Value,
+    /// The latest readings of the group, newest first.
+    recent: [Value; 6],
+    /// Of the differences between neighbours.
+    successive: Squares,
+    /// Σ (place − mean place) × (reading − mean).
+    trend: CompensatedSum<f32>,
+    /// The least distance between unequal readings that were near in time.
+    spacing: f32,
+    tied: bool,
+    censored: bool,
+    earlier: Specimens,
+    /// The reading of the earlier groups that lay farthest out, and how far.
+    farthest: (Value, f32),
+}
+
+impl Watch {
+    /// No readings yet.
+    pub const fn on(scale: Scale) -> Self {
+        const NONE: Value = Value::new(1.0, 0.0);
+        Self {
+            step: None,
+            group: Readings::on(scale),
+            lowest: NONE,
+            highest: NONE,
+            recent: [NONE; 6],
+            successive: Squares::ZERO,
+            trend: CompensatedSum::ZERO,
+            spacing: f32::MAX,
+            tied: false,
+            censored: false,
+            earlier: Specimens::on(scale),
+            farthest: (NONE, 0.0),
+        }
+    }
+
+    /// Sets the display step, so that rounding is not taken for an outlier.
+    pub const fn with_step(mut self, step: f32) -> Self {
+        self.step = Some(step);
+        self
+    }
+
+    /// Adds an uncensored reading.
+    pub fn push(&mut self, reading: impl Into<Value>) -> Result<(), Error> {
+        self.push_value(reading.into())
+    }
+
+    /// Notes a censored reading. Outliers are then judged by [`doubts_under`](Self::doubts_under).
+    pub fn push_censored(&mut self) {
+        self.censored = true;
+    }
+
+    /// Ends a specimen or a run, and gives its readings. Later ones are set against their own mean.
+    pub fn end_group(&mut self) -> Result<Readings, Error> {
+        let group = self.group;
+        self.earlier.add(&group)?;
+        self.farthest = self.farthest_of_all();
+        self.group = Readings::on(group.scale());
+        Ok(group)
+    }
+
+    /// The readings so far, or since the last group ended.
+    pub const fn readings(&self) -> &Readings {
+        &self.group
+    }
+
+    /// What is in doubt. Drift is judged only in an unbroken series.
+    pub fn doubts(&self) -> Doubts {
+        let mut all = self.earlier;
+        // An empty group adds nothing.
+        let _ = all.add(&self.group);
+        let Some(sd) = all.sd() else { return Doubts::default() };
+        let degrees = all.degrees_of_freedom() as f32;
+        let (reading, distance) = self.farthest_of_all();
+        let is_outlier = !self.censored && degrees >= 2.0 && {
+            // Of the scatter, the share that this one reading explains.
+            let (blur, z) = (step_variance(self.width() / sd), distance / sd);
+            let share = z * z / (degrees * (1.0 + blur));
+            all.count() as f32 * chance_of_explaining(share, degrees - 1.0) < OUTLIER_RATE
+        };
+        let spacing = if sd > 0.0 { self.spacing } else { 0.0 };
+        let is_coarse = self.step.is_none() && self.tied && self.width() >= COARSE_STEP * sd;
+        Doubts {
+            outlier: is_outlier.then_some(reading),
+            drift: self.earlier.count() == 0 && self.drifts(sd),
+            coarse_resolution: is_coarse.then_some(spacing),
+        }
+    }
+
+    /// As [`doubts`](Self::doubts), but if any reading was censored, the extremes are set against the
+    /// posterior, since the other readings alone are not normal.
+    pub fn doubts_under<T: Terms>(&self, joint: &Joint<T>) -> Doubts {
+        let mut doubts = self.doubts();
+        if self.censored && self.group.count() > 0 {
+            let (count, half_step) =
+                (joint.posterior.count() as f32, 0.5 * self.step.unwrap_or(0.0));
+            let below = |reading: Value| joint.probability_next_below(reading).unwrap_or(0.5);
+            let rare = |tail: f32| 2.0 * count * tail.at_least(2e-6) < OUTLIER_RATE;
+            if rare(1.0 - below(self.highest.plus(-half_step))) {
+                doubts.outlier = Some(self.highest);
+            } else if rare(below(self.lowest.plus(half_step))) {
+                doubts.outlier = Some(self.lowest);
+            }
+        }
+        doubts
+    }
+
+    fn push_value(&mut self, reading: Value) -> Result<(), Error> {
+        let mut group = self.group;
+        group.push(reading)?;
+        let before = self.group.count();
+        if before == 0 {
+            (self.lowest, self.highest) = (reading, reading);
+        } else {
+            let offset = self.group.frame.offset(reading)?;
+            let change = in_range(offset - self.group.frame.offset(self.recent[0])?)?;
+            self.successive.add(change, 1.0);
+            self.trend.add(0.5 * before as f32 * self.group.moments.deviation(offset));
+        }
+        if reading.minus(self.lowest) < 0.0 {
+            self.lowest = reading;
+        } else if reading.minus(self.highest) > 0.0 {
+            self.highest = reading;
+        }
+        let mut carried = reading;
+        for (age, earlier) in (0..).zip(&mut self.recent) {
+            if age < before {
+                match reading.minus(*earlier).abs() {
+                    0.0 => self.tied = true,
+                    gap => self.spacing = gap.at_most(self.spacing),
+                }
+            }
+            carried = core::mem::replace(earlier, carried);
+        }
+        self.group = group;
+        Ok(())
+    }
+
+    /// The step on the model's scale.
+    fn width(&self) -> f32 {
+        match self.group.scale() {
+            Scale::Linear => self.step(),
+            Scale::Log => 2.0 * self.step() / (self.lowest.to_f32() + self.highest.to_f32()),
+        }
+    }
+
+    /// The step as given, or as tied readings show it.
+    fn step(&self) -> f32 {
+        self.step.unwrap_or(if self.tied { self.spacing } else { 0.0 })
+    }
+
+    /// The reading farthest from its group's mean, and that distance scaled to have sigma as its SD.
+    fn farthest_of_all(&self) -> (Value, f32) {
+        let (Readings { frame, moments }, count) = (&self.group, self.group.count() as f32);
+        let mut farthest = self.farthest;
+        for reading in [self.lowest, self.highest].into_iter().filter(|_| count >= 2.0) {
+            let offset = frame.offset(reading).unwrap_or(0.0);
+            // Rounding may have moved it out by half a step.
+            let slack = 0.5 * frame.step_at(self.step(), offset);
+            let distance =
+                (moments.deviation(offset).abs() - slack) * Real::sqrt(count / (count - 1.0));
+            if distance > farthest.1 {
+                farthest = (reading, distance);
+            }
+        }
+        farthest
+    }
+
+    fn drifts(&self, sd: f32) -> bool {
+        let n = self.group.count() as f32;
+        if n < 5.0 || sd == 0.0 {
+            return false;
+        }
+        // Where nearly all readings show one value, the few others decide both tests by chance.
+        let damping = 1.0 + step_variance(self.width() / sd) / Real::sqrt(n) * 6.0;
+        let correlation =
+            self.trend.total() / sd / (n - 1.0) / Real::sqrt(n * (n + 1.0) / 12.0) / damping;
+        // The mean square successive difference is twice the variance, if neighbours are independent.
+        let serial = (1.0 - 0.5 * self.successive.total_in(sd) / (n - 1.0)) / damping;
+        chance_of_explaining(correlation * correlation, n - 2.0) < DRIFT_RATE
+            || chance_of_explaining(serial * serial, (n * n - 1.0) / (n - 2.0) - 1.0) < DRIFT_RATE
+    }
+}
+
+/// The chance that one direction explains this share of a normal scatter, with `degrees` others.
+///
+/// It is the two-sided tail of Student's t, by Wallace's normal approximation.
+fn chance_of_explaining(share: f32, degrees: f32) -> f32 {
+    let deviance = -degrees * libm::log1pf(-share.at_most(1.0));
+    2.0 * normal::cdf(-Real::sqrt(deviance) * (8.0 * degrees + 1.0) / (8.0 * degrees + 3.0))
+}
