@@ -5,7 +5,7 @@ use std::io::Write;
 
 use super::Error;
 use super::layout::Layout;
-use super::number::{DecimalMark, is_missing, is_number, trim};
+use super::number::{self, DecimalMark, is_any, is_missing, is_number, trim};
 use super::sample::Separator;
 
 /// A cell that a spreadsheet shows as text, even where it starts like a formula.
@@ -21,9 +21,8 @@ pub(super) fn with_columns<const N: usize>(
     required: &[usize],
     names: [&str; N],
     mut values: impl Iterator<Item = [f64; N]>,
-    output: impl Write,
+    mut output: impl Write,
 ) -> Result<(), Error> {
-    let mut output = output;
     // Without the mark that it wrote, Excel would misread the accents.
     if layout.source.head()?.starts_with('\u{feff}') {
         output.write_all("\u{feff}".as_bytes())?;
@@ -38,7 +37,7 @@ pub(super) fn with_columns<const N: usize>(
         .from_writer(output);
 
     for mut name in layout.all_names() {
-        while names.iter().any(|added| added.eq_ignore_ascii_case(&name)) {
+        while is_any(&name, &names) {
             name.insert_str(0, "input_");
         }
         writer.write_field(&*as_text(&name))?;
@@ -77,7 +76,7 @@ impl Layout<'_> {
     /// The decimal mark that these columns use in the first rows.
     fn mark_of(&self, columns: &[usize]) -> DecimalMark {
         let cells = self.sample.iter().flat_map(|row| columns.iter().filter_map(|&c| row.get(c)));
-        let mut clues = cells.filter_map(|cell| super::number::parse(cell, None));
+        let mut clues = cells.filter_map(|cell| number::parse(cell, None));
         let mark = clues.find_map(|(_, clue)| clue.decimal_mark());
         mark.unwrap_or(self.customary_mark())
     }

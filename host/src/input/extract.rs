@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::groups::{Grouper, Groups};
 use super::layout::{Layout, Place};
-use super::number::{self, Clues, DecimalMark, is_missing, trim};
+use super::number::{self, Clues, DecimalMark, is_any, is_missing, trim};
 use super::{CellProblem, Error, MAX_ROWS, Reading, RowProblem};
 
 /// What a column's numbers may be.
@@ -211,5 +211,5 @@ fn is_summary_word(cell: &str) -> bool {
         "moyenne",
     ];
     cell.as_bytes().first().is_some_and(u8::is_ascii_alphabetic)
-        && WORDS.iter().any(|word| word.eq_ignore_ascii_case(cell.trim_end_matches(':')))
+        && is_any(cell.trim_end_matches(':'), &WORDS)
 }

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::Error;
 
 /// Which specimen, run or device each row belongs to.
@@ -29,6 +31,9 @@ impl Grouper {
         std::mem::swap(&mut self.label, &mut self.previous);
         self.label.clear();
         self.label.extend(labels.flat_map(|label| [JOINT, label]).skip(1));
+        if !self.label.is_ascii() {
+            self.label = self.label.nfc().collect();
+        }
         let index = match self.of_row.last() {
             Some(&last) if self.label == self.previous => last,
             _ => self.indices.get(&self.label).copied().unwrap_or_else(|| {
@@ -58,9 +63,13 @@ impl Grouper {
 
 /// What is left of a label without the differences that a slip of the hand makes.
 fn outline(label: &str) -> String {
-    let parts = label.split(JOINT).map(|part| {
+    let folded =
+        if label.is_ascii() { label.to_owned() } else { label.nfkc().collect() }.to_lowercase();
+    let mut outline = String::with_capacity(folded.len() + 1);
+    for part in folded.split(JOINT) {
+        // `7.0` is a spreadsheet's way to write the label 7.
         let part = part.strip_suffix(".0").unwrap_or(part).trim_end_matches('.');
-        part.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
-    });
-    parts.collect::<Vec<_>>().join(JOINT)
+        outline.extend(part.split_whitespace().flat_map(|word| [" ", word]).skip(1).chain([JOINT]));
+    }
+    outline
 }

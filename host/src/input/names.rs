@@ -1,5 +1,7 @@
 //! Finding a column by its name, or by what it holds.
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::Error;
 use super::layout::Layout;
 use super::number::{is_digits, is_missing, is_number};
@@ -36,7 +38,9 @@ const INDEX_WORDS: [&str; 21] = [
 /// A name's words, in lower case.
 fn words(name: &str) -> impl Iterator<Item = String> {
     let breaks = |c: char| c.is_whitespace() || matches!(c, '_' | '-' | '.' | ':');
-    name.split(breaks).filter(|word| !word.is_empty()).map(str::to_lowercase)
+    name.split(breaks)
+        .filter(|word| !word.is_empty())
+        .map(|word| word.to_lowercase().nfkc().collect())
 }
 
 /// A name such as `K (mmol/L)` as its stem and its unit.
@@ -117,7 +121,7 @@ impl Layout<'_> {
         let is_index_name = self.names.get(column).is_some_and(|name| {
             words(name).last().is_none_or(|word| word == "#" || INDEX_WORDS.contains(&&*word))
         });
-        is_index_name && self.cells(column).all(is_whole)
+        is_index_name && self.cells(column).filter(|cell| is_number(cell)).all(is_whole)
             || self.sample.len() > 2 && (counts_from(0) || counts_from(1))
     }
 }

@@ -70,7 +70,12 @@ pub(super) fn trim(cell: &str) -> &str {
 }
 
 pub(super) fn is_missing(cell: &str) -> bool {
-    ["", "NA", "N/A", "#N/A"].iter().any(|word| word.eq_ignore_ascii_case(cell))
+    is_any(cell, &["", "NA", "N/A", "#N/A"])
+}
+
+/// Whether `text` is one of these words, in any letter case.
+pub(super) fn is_any(text: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
 pub(super) fn is_number(cell: &str) -> bool {
@@ -81,20 +86,28 @@ pub(super) fn is_number(cell: &str) -> bool {
 pub(super) fn is_spoilt_number(cell: &str) -> bool {
     const STAND_INS: [&str; 10] =
         ["nan", "inf", "-inf", "+inf", "infinity", "null", "err", "error", "n.d.", "bdl"];
+    const HEDGES: [&str; 12] = [
+        "about", "approx", "approx.", "around", "ca", "ca.", "above", "below", "over", "under",
+        "less", "more",
+    ];
     let letters = cell.chars().filter(|c| c.is_alphabetic()).count();
     let first_word = cell.split_whitespace().next().unwrap_or_default();
     let digits = first_word.trim_end_matches(|c: char| !c.is_numeric());
     let is_typo = cell.contains(char::is_numeric)
         && letters <= 1
         && (!cell.starts_with(char::is_alphabetic) || cell.contains(['.', ',']));
-    let has_unit = digits.contains(['.', ',']) && is_number(digits);
+    let last_word = cell.split_whitespace().next_back().unwrap_or_default();
+    let has_unit = digits.contains(['.', ',']) && is_number(digits)
+        || is_number(first_word) && cell.split_whitespace().count() == 2;
+    let is_hedged = is_number(last_word) && is_any(first_word, &HEDGES);
     let is_spreadsheet_error = cell.starts_with('#') && cell.ends_with(['!', '?']);
     is_typo
         || has_unit
+        || is_hedged
         || is_spreadsheet_error
         || cell.starts_with(['<', '>'])
         || ["ND", "nd", "-", "--", "?"].contains(&cell)
-        || STAND_INS.iter().any(|word| word.eq_ignore_ascii_case(cell))
+        || is_any(cell, &STAND_INS)
 }
 
 /// Reads a trimmed cell. With no `mark` given, a mark that may be either is read as decimal.
@@ -106,6 +119,12 @@ pub(super) fn parse(cell: &str, mark: Option<DecimalMark>) -> Option<(Reading, C
         let clue = lone_mark_clue(cell, DecimalMark::Point);
         return value.is_finite().then_some((Reading::Value(value), clue));
     }
+    if mark != Some(DecimalMark::Point)
+        && let Some(value) = parse_with_comma(cell)
+    {
+        let clue = lone_mark_clue(cell, DecimalMark::Comma);
+        return value.is_finite().then_some((Reading::Value(value), clue));
+    }
     let after = |signs: [&str; 3]| signs.into_iter().find_map(|sign| cell.strip_prefix(sign));
     let (reading, number): (fn(f64) -> Reading, _) =
         match (after(["<=", "<", "≤"]), after([">=", ">", "≥"])) {
@@ -115,6 +134,15 @@ pub(super) fn parse(cell: &str, mark: Option<DecimalMark>) -> Option<(Reading, C
         };
     let (value, clue) = parse_spelt(number.trim_start(), mark)?;
     value.is_finite().then_some((reading(value), clue))
+}
+
+/// The quick way for a plain number with a decimal comma, which needs no allocation.
+fn parse_with_comma(cell: &str) -> Option<f64> {
+    let mut buffer = [0; 32];
+    let copy = buffer.get_mut(..cell.len())?;
+    copy.copy_from_slice(cell.as_bytes());
+    *copy.iter_mut().find(|byte| **byte == b',')? = b'.';
+    str::from_utf8(copy).ok()?.parse().ok()
 }
 
 /// Reads a number with any minus sign, either decimal mark, and thousands in groups of three.

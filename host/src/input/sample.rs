@@ -97,9 +97,12 @@ impl Line {
 
     /// Whether each cell is empty or like `mmol/L`, `(s)` or `%`.
     fn is_units(&self) -> bool {
+        const PLAIN: [&str; 12] =
+            ["g", "mg", "kg", "m", "mm", "nm", "s", "ms", "V", "mV", "ppm", "ppb"];
         let is_unit = |cell: &String| {
             let has_slash = cell.contains('/') && !cell.starts_with('#') && !is_missing(cell);
-            (has_slash || cell.starts_with(['(', '[', '%', '°'])) && !is_spoilt_number(cell)
+            (has_slash || cell.starts_with(['(', '[', '%', '°', 'µ']) || PLAIN.contains(&&**cell))
+                && !is_spoilt_number(cell)
         };
         self.kind != Kind::Numbers
             && self.cells.iter().any(is_unit)

@@ -79,6 +79,7 @@ fn every_spelling_gives_the_clean_result() {
         "\"\",\"value\"\n\"1\",4.0\n\"2\",3.9\n\"3\",4.7",
         "run,rep,READING\n1,1,4.0\n1,2,3.9\n2,1,4.7",
         "Details,Values\nsample,value\n,mmol/L\nA,4.0\nB,3.9\nC,4.7",
+        "id,K\n,mg\nA,4.0\nB,3.9\nC,4.7",
         "time|K\n12:30|4.0\n12:31|3.9\n12:32|4.7",
     ];
     let results = spellings.iter().map(|text| (text, numbers(text)));
@@ -140,6 +141,9 @@ fn a_bad_cell_stops_the_run_with_its_place() {
     assert_refused(&[
         ("4.O\n3.9\n4.7", "line 1, column 1: \"4.O\" is not a number"),
         ("l.5\n1.4\n1.7", "line 1, column 1"),
+        ("about 4.0\n3.9\n4.7", "line 1, column 1"),
+        ("140 mM\n139\n141", "line 1, column 1"),
+        ("id,K\nA,4.0 mg\nB,4 mg", "no column looks like readings"),
         ("ND\n1.4\n1.7", "line 1, column 1"),
         ("4.0 mmol/L\n3.9\n4.7", "line 1"),
         ("4.O, 3.9, 4.7", "line 1, column 1"),
@@ -209,7 +213,9 @@ fn missing_cells_are_counted_and_bounds_are_kept() {
 }
 
 #[test]
-fn doubtful_labels_are_refused() {
+fn labels_are_matched_as_they_look_and_doubtful_ones_are_refused() {
+    let accents = Table::from_text("run,K\n\u{e9},4\ne\u{301},5").unwrap();
+    assert_eq!(accents.readings(&select(None, &["run"])).unwrap().groups.unwrap().of_row, [0, 0]);
     for (text, words) in
         [("run,K\nA,4\n,5", "line 3, column 1"), ("run,K\nA,4\na,5", "\"A\" and \"a\"")]
     {
