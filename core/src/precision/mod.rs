@@ -50,6 +50,6 @@ pub use model::{Data, Model};
 pub use posterior::Posterior;
 pub use prior::{Prior, Table};
 pub use report::{Report, Summary};
-pub use terms::{Exact, Inexact, Nested, Terms};
+pub use terms::{Exact, Inexact, Nested, Pooled, Terms};
 pub use verdict::{Assessment, Limit, Verdict};
 pub use watch::{Doubts, Watch};

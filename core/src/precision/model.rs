@@ -1,7 +1,7 @@
 //! The priors, and the way from a running summary to its posterior.
 
 use super::data::{Cell, Tally};
-use super::terms::{Exact, Inexact, Nested, Terms};
+use super::terms::{Exact, Inexact, Nested, Pooled, Terms};
 use super::{Error, Intervals, Posterior, Prior, Readings, Runs, Specimens};
 
 /// The priors. One model can serve many channels.
@@ -55,16 +55,16 @@ impl Data for Readings {
 
     #[inline]
     fn posterior<'a>(&'a self, model: &Model<'a>) -> Result<Posterior<Exact<'a>>, Error> {
-        Posterior::fit(Exact::of_readings(model, self)?)
+        Posterior::fit(Exact::new(model, self)?)
     }
 }
 
 impl Data for Specimens {
-    type Terms<'a> = Exact<'a>;
+    type Terms<'a> = Pooled<'a>;
 
     #[inline]
-    fn posterior<'a>(&'a self, model: &Model<'a>) -> Result<Posterior<Exact<'a>>, Error> {
-        Posterior::fit(Exact::of_specimens(model, self)?)
+    fn posterior<'a>(&'a self, model: &Model<'a>) -> Result<Posterior<Pooled<'a>>, Error> {
+        Posterior::fit(Pooled::new(model, self)?)
     }
 }
 
@@ -73,7 +73,7 @@ impl<const SIZES: usize> Data for Runs<SIZES> {
 
     #[inline]
     fn posterior<'a>(&'a self, model: &Model<'a>) -> Result<Posterior<Nested<'a>>, Error> {
-        Posterior::fit(Nested::new(model, self.frame, &self.within, &self.sizes)?)
+        Posterior::fit(Nested::new(model, self.frame, self.within(), &self.sizes)?)
     }
 }
 

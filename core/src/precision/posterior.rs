@@ -72,16 +72,19 @@ impl<T: Terms> Posterior<T> {
         density.at_least(0.0).at_most(f32::MAX)
     }
 
-    /// The joint density of mu, as an offset from the [`origin`](Self::origin), and sigma.
-    pub fn density(&self, mu_offset: f32, sigma: f32) -> f32 {
-        let (axes, marginal) = (&self.terms.setting().axes, self.sigma_density(sigma));
-        if marginal == 0.0 || self.terms.setting().mu == MuRole::Absent {
-            return 0.0;
-        }
-        let row = self.terms.mu_given((sigma / axes.unit).ln(), sigma / axes.unit);
-        let z = row.score(axes.standardise(mu_offset));
-        let slope = 2.0 * (row.at(z + 0.25) - row.at(z - 0.25)) * axes.unit;
-        (marginal * normal::pdf(z) / slope).at_least(0.0).at_most(f32::MAX)
+    /// The joint density along one value of sigma, as a function of mu's offset from the
+    /// [`origin`](Self::origin).
+    pub fn joint_density_at(&self, sigma: f32) -> Result<impl Fn(f32) -> f32, Error> {
+        self.covers_readings()?;
+        let (axes, marginal) = (self.terms.setting().axes, self.sigma_density(sigma));
+        let sigma = sigma / axes.unit;
+        let row = (marginal > 0.0).then(|| self.terms.mu_given(sigma.ln(), sigma));
+        Ok(move |mu_offset| {
+            let Some(row) = &row else { return 0.0 };
+            let z = row.score(axes.standardise(mu_offset));
+            let slope = 2.0 * (row.at(z + 0.25) - row.at(z - 0.25)) * axes.unit;
+            (marginal * normal::pdf(z) / slope).at_least(0.0).at_most(f32::MAX)
+        })
     }
 
     /// The probability that sigma, or the CV, is at most the limit.

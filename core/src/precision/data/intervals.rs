@@ -92,6 +92,20 @@ impl<const N: usize> Intervals<N> {
     pub const fn count(&self) -> u32 {
         self.tally.count
     }
+
+    /// The uncensored readings, each at the midpoint of its interval.
+    pub fn uncensored(&self) -> Result<Readings, Error> {
+        let moments =
+            self.tally.midpoints(&mut self.cells.iter().filter(|cell| cell.is_bounded()))?;
+        Ok(Readings { frame: self.tally.frame, moments })
+    }
+
+    /// The step on the model's scale, at the mean of the uncensored readings; zero if there is none.
+    pub fn width(&self) -> f32 {
+        let width =
+            self.uncensored().map_or(0.0, |readings| self.tally.width_at(readings.moments.mean()));
+        if width.is_finite() { width } else { 0.0 }
+    }
 }
 
 impl<const N: usize> From<Readings> for Intervals<N> {
@@ -125,6 +139,20 @@ impl From<Readings> for Tally {
 }
 
 impl Tally {
+    /// The moments of the pool and of these cells' midpoints.
+    pub fn midpoints(&self, cells: &mut dyn Iterator<Item = &Cell>) -> Result<Moments, Error> {
+        let mut moments = self.pool.midpoints;
+        for cell in cells {
+            moments = moments.merged(&Moments::repeated(cell.midpoint(), cell.count))?;
+        }
+        Ok(moments)
+    }
+
+    /// The step on the model's scale, at this offset; zero if there is none.
+    pub fn width_at(&self, offset: f32) -> f32 {
+        self.step.map_or(0.0, |step| self.frame.step_at(step, offset))
+    }
+
     fn push(&mut self, cells: &mut VecView<Cell>, value: Value, side: Side) -> Result<(), Error> {
         let step = self.step.map(|step| positive(step, Error::InvalidStep)).transpose()?;
         // On the log scale, a displayed zero is the half-line below half a step.

@@ -21,7 +21,7 @@ pub struct RunsOfSize {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Runs<const SIZES: usize = 8> {
     pub(in crate::precision) frame: Frame,
-    pub(in crate::precision) within: Specimens,
+    within: Specimens,
     pub(in crate::precision) sizes: Vec<RunsOfSize, SIZES>,
 }
 
@@ -61,6 +61,11 @@ impl<const SIZES: usize> Runs<SIZES> {
         }
         *self = both;
         Ok(())
+    }
+
+    /// The scatter within the runs.
+    pub const fn within(&self) -> &Specimens {
+        &self.within
     }
 
     /// How many readings there are.

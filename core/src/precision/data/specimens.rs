@@ -13,20 +13,22 @@ use crate::precision::error::{in_range, positive};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Specimens {
-    pub(in crate::precision) scale: Scale,
-    pub(in crate::precision) step: Option<f32>,
+    scale: Scale,
+    step: Option<f32>,
     count: u32,
     degrees_of_freedom: u32,
     pub(in crate::precision) squares: Squares,
     /// The step on the model's scale, once for each degree of freedom.
     widths: Squares,
+    /// The duplicates that are 0, 1, 2 and more steps apart, on the linear scale.
+    pub(in crate::precision) pairs: [u32; 4],
 }
 
 impl Specimens {
     /// No specimens yet.
     pub const fn on(scale: Scale) -> Self {
         let (squares, widths) = (Squares::ZERO, Squares::ZERO);
-        Self { scale, step: None, count: 0, degrees_of_freedom: 0, squares, widths }
+        Self { scale, step: None, count: 0, degrees_of_freedom: 0, squares, widths, pairs: [0; 4] }
     }
 
     /// Sets the display step, before any specimen.
@@ -45,6 +47,10 @@ impl Specimens {
             let step = positive(step, Error::InvalidStep)?;
             let width = in_range(specimen.frame.step_at(step, specimen.moments.mean()))?;
             one.widths.add(width, one.degrees_of_freedom as f32);
+            if one.count == 2 && one.scale == Scale::Linear {
+                let steps_apart = one.squares.root_mean(0.5) / step;
+                one.pairs[((steps_apart + 0.5) as usize).min(3)] = 1;
+            }
         }
         self.merge(&one)
     }
@@ -58,12 +64,20 @@ impl Specimens {
         self.degrees_of_freedom = self.degrees_of_freedom.saturating_add(other.degrees_of_freedom);
         self.squares.merge(other.squares);
         self.widths.merge(other.widths);
+        for (pairs, more) in self.pairs.iter_mut().zip(other.pairs) {
+            *pairs = pairs.saturating_add(more);
+        }
         Ok(())
     }
 
     /// How many readings there are.
     pub const fn count(&self) -> u32 {
         self.count
+    }
+
+    /// Whether the model is of the readings or of their logarithms.
+    pub const fn scale(&self) -> Scale {
+        self.scale
     }
 
     /// The readings less the specimens.
@@ -78,7 +92,7 @@ impl Specimens {
     }
 
     /// The root mean square of the step on the model's scale; zero if there is none.
-    pub(in crate::precision) fn width(&self) -> f32 {
+    pub(crate) fn width(&self) -> f32 {
         self.widths.root_mean((self.degrees_of_freedom as f32).at_least(1.0))
     }
 }

@@ -1,15 +1,15 @@
 //! Readings whose sufficient statistics say everything, so that each row has a closed form.
 
 use super::gaussian::{NormalPrior, Scatter};
-use super::{Axes, MuRole, Setting, Terms};
+use super::{Axes, Setting, Terms};
 use crate::math::Real;
 use crate::precision::conditional::Normal;
-use crate::precision::data::{Frame, Readings, Specimens};
+use crate::precision::data::Readings;
 use crate::precision::error::in_range;
 use crate::precision::prior::LogPrior;
-use crate::precision::{Error, Model, Prior};
+use crate::precision::{Error, Model};
 
-/// The terms of [`Readings`] and of [`Specimens`].
+/// The terms of [`Readings`].
 #[derive(Clone, Copy, Debug)]
 pub struct Exact<'a> {
     setting: Setting,
@@ -20,10 +20,7 @@ pub struct Exact<'a> {
 }
 
 impl<'a> Exact<'a> {
-    pub(in crate::precision) fn of_readings(
-        model: &Model<'a>,
-        readings: &Readings,
-    ) -> Result<Self, Error> {
+    pub(in crate::precision) fn new(model: &Model<'a>, readings: &Readings) -> Result<Self, Error> {
         let (count, sd) = (readings.count(), in_range(readings.moments.sd())?);
         let unit = match count {
             0 => return Err(Error::TooFewReadings),
@@ -42,25 +39,6 @@ impl<'a> Exact<'a> {
             sigma_prior: model.sigma.on_log_axis(unit, 0.0)?,
         })
     }
-
-    pub(in crate::precision) fn of_specimens(
-        model: &Model<'a>,
-        specimens: &Specimens,
-    ) -> Result<Self, Error> {
-        if !matches!(model.mu, Prior::Reference) {
-            return Err(Error::NoCommonMean);
-        }
-        let (scatter, unit) = Scatter::within(specimens)?;
-        let axes = Axes { frame: Frame::new(specimens.scale), centre: 0.0, unit };
-        let (count, degrees_of_freedom) = (specimens.count(), scatter.degrees_of_freedom);
-        Ok(Self {
-            setting: Setting { axes, count, degrees_of_freedom, mu: MuRole::Absent },
-            scatter,
-            per_count: 1.0,
-            mu_prior: NormalPrior::FLAT,
-            sigma_prior: model.sigma.on_log_axis(unit, scatter.blur)?,
-        })
-    }
 }
 
 impl Terms for Exact<'_> {
@@ -69,9 +47,9 @@ impl Terms for Exact<'_> {
     #[inline]
     fn ln_marginal(&self, t: f32) -> f32 {
         let sigma = t.exp();
-        let total = sigma * sigma + self.scatter.blur;
-        self.scatter.ln_likelihood(total)
-            + self.mu_prior.ln_evidence(0.0, total * self.per_count)
+        let variance = sigma * sigma;
+        self.scatter.ln_likelihood(variance)
+            + self.mu_prior.ln_evidence(0.0, variance * self.per_count)
             + self.sigma_prior.ln_density(t, sigma)
     }
 

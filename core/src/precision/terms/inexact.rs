@@ -4,7 +4,7 @@ use super::gaussian::{COARSEST_POOLED_STEP, NormalPrior, Scatter};
 use super::{Axes, MuRole, Setting, Terms};
 use crate::math::{Real, normal};
 use crate::precision::conditional::Knots;
-use crate::precision::data::{Cell, Moments, Tally, Value, step_variance};
+use crate::precision::data::{Cell, Tally, Value, step_variance};
 use crate::precision::error::{in_range, positive};
 use crate::precision::grid::{Curve, Search};
 use crate::precision::prior::LogPrior;
@@ -97,14 +97,8 @@ impl<'a> Inexact<'a> {
 
     /// Checks that the data bound the answer. Gives their axes, and the step on the model's scale.
     fn axes(model: &Model, tally: &Tally, cells: &[Cell]) -> Result<(Axes, f32), Error> {
-        let (mut bounded, mut all) = (tally.pool.midpoints, tally.pool.midpoints);
-        for cell in cells {
-            let points = Moments::repeated(cell.midpoint(), cell.count);
-            all = all.merged(&points)?;
-            if cell.is_bounded() {
-                bounded = bounded.merged(&points)?;
-            }
-        }
+        let all = tally.midpoints(&mut cells.iter())?;
+        let bounded = tally.midpoints(&mut cells.iter().filter(|cell| cell.is_bounded()))?;
         let prior_sigma = model.sigma.typical()?;
         if bounded.count < if prior_sigma.is_some() { 1 } else { 2 } {
             return Err(if all.count > bounded.count {
@@ -113,7 +107,7 @@ impl<'a> Inexact<'a> {
                 Error::TooFewReadings
             });
         }
-        let step = tally.step.map_or(0.0, |step| tally.frame.step_at(step, bounded.mean()));
+        let step = tally.width_at(bounded.mean());
         // Only a step, a scatter or a half-line that leaves the readings out keeps sigma off zero.
         let excludes = |cell: &Cell| cell.low > bounded.mean() || cell.high < bounded.mean();
         let (sd, agree) = (in_range(all.sd())?, bounded.sd() == 0.0 && !cells.iter().any(excludes));

@@ -7,10 +7,12 @@ mod exact;
 mod gaussian;
 mod inexact;
 mod nested;
+mod pooled;
 
 pub use exact::Exact;
 pub use inexact::Inexact;
 pub use nested::Nested;
+pub use pooled::Pooled;
 
 use super::conditional::Conditional;
 use super::data::{Frame, Value};

@@ -1,0 +1,110 @@
+//! Specimens that share sigma. Their means are integrated out, so a row is a single number.
+
+use super::gaussian::Scatter;
+use super::{Axes, MuRole, Setting, Terms};
+use crate::math::{Real, normal};
+use crate::precision::conditional::Normal;
+use crate::precision::data::{Frame, Specimens, step_variance};
+use crate::precision::prior::LogPrior;
+use crate::precision::{Error, Model, Prior};
+
+/// The terms of [`Specimens`].
+#[derive(Clone, Copy, Debug)]
+pub struct Pooled<'a> {
+    setting: Setting,
+    scatter: Scatter,
+    /// Under a coarse step, the duplicates that are 0, 1 and 2 steps apart. `scatter` has the others.
+    close_pairs: [u32; 3],
+    step: f32,
+    sigma_prior: LogPrior<'a>,
+}
+
+impl<'a> Pooled<'a> {
+    pub(in crate::precision) fn new(
+        model: &Model<'a>,
+        specimens: &Specimens,
+    ) -> Result<Self, Error> {
+        if !matches!(model.mu, Prior::Reference) {
+            return Err(Error::NoCommonMean);
+        }
+        let [same, one, two, far] = specimens.pairs;
+        let all_pairs = [one, two, far].into_iter().fold(same, u32::saturating_add)
+            == specimens.degrees_of_freedom();
+        let (scatter, unit, close_pairs) = match Scatter::within(specimens) {
+            Err(Error::StepTooCoarse) if all_pairs => {
+                // In steps, a pair that is k apart adds k² / 2 to the squares.
+                let (unit, far) = (specimens.width(), far as f32);
+                let squares =
+                    specimens.squares.total_in(unit) - 0.5 * one as f32 - 2.0 * two as f32;
+                let variance = (squares / far.at_least(1.0)).at_least(4.5);
+                (
+                    Scatter { degrees_of_freedom: far, variance, blur: step_variance(1.0) },
+                    unit,
+                    [same, one, two],
+                )
+            }
+            other => other.map(|(scatter, unit)| (scatter, unit, [0; 3]))?,
+        };
+        let axes = Axes { frame: Frame::new(specimens.scale()), centre: 0.0, unit };
+        let (count, degrees_of_freedom) =
+            (specimens.count(), specimens.degrees_of_freedom() as f32);
+        Ok(Self {
+            setting: Setting { axes, count, degrees_of_freedom, mu: MuRole::Absent },
+            scatter,
+            close_pairs,
+            step: specimens.width() / unit,
+            sigma_prior: model.sigma.on_log_axis(unit, scatter.blur)?,
+        })
+    }
+}
+
+impl Terms for Pooled<'_> {
+    type Conditional = Normal;
+
+    fn ln_marginal(&self, t: f32) -> f32 {
+        let sigma = t.exp();
+        let mut sum = self.scatter.ln_likelihood(sigma * sigma + self.scatter.blur);
+        for (apart, count) in [0.0, 1.0, 2.0].into_iter().zip(self.close_pairs) {
+            if count > 0 {
+                sum += count as f32
+                    * ln_steps_apart(apart, core::f32::consts::SQRT_2 * sigma / self.step);
+            }
+        }
+        sum + self.sigma_prior.ln_density(t, sigma)
+    }
+
+    fn mu_given(&self, _: f32, sigma: f32) -> Normal {
+        Normal::new(0.0, 1.0, sigma)
+    }
+
+    fn landmarks(&self) -> [f32; 3] {
+        [0.0, self.sigma_prior.mode, f32::NAN]
+    }
+
+    fn setting(&self) -> &Setting {
+        &self.setting
+    }
+}
+
+/// The log probability that two rounded readings are `k` steps apart, if before rounding their
+/// difference has an SD of `sd` steps and their mean may lie anywhere.
+///
+/// It is sd × the second difference of the normal loss function φ(z) − z P(Z > z), at z = k / sd.
+fn ln_steps_apart(k: f32, sd: f32) -> f32 {
+    if sd > 2.0 {
+        let variance = sd * sd + 2.0 * step_variance(1.0);
+        return -0.5 * (k * k / variance + variance.ln()) - f32::LN_SQRT_TAU;
+    }
+    // The loss at `steps`, over φ at `from`.
+    let loss = |steps: f32, from: f32| {
+        let z = steps / sd;
+        (0.5 * (from * from - steps * steps) / (sd * sd)).exp()
+            * (1.0 - z * z.mills()).at_least(1e-12)
+    };
+    if k == 0.0 {
+        return libm::log1pf(-2.0 * sd * normal::pdf(0.0) * (1.0 - loss(1.0, 0.0)));
+    }
+    let near = k - 1.0;
+    normal::ln_pdf(near / sd)
+        + (sd * (loss(near, near) - 2.0 * loss(k, near) + loss(k + 1.0, near))).ln()
+}
