@@ -39,6 +39,35 @@ impl Draws {
         self.values.chunks_exact(self.width)
     }
 
+    /// At most `count` evenly spaced draws, one after another.
+    pub(crate) fn thinned(&self, count: usize) -> Vec<f64> {
+        let all = self.iter().len();
+        let count = count.min(all);
+        let draw = |kept: usize| &self.values[kept * all / count * self.width..][..self.width];
+        (0..count).flat_map(draw).copied().collect()
+    }
+
+    /// The same draws of the first `width` quantities.
+    pub(crate) fn narrowed(self, width: usize) -> Self {
+        if width == self.width {
+            return self;
+        }
+        Self::new(
+            self.iter().flat_map(|draw| &draw[..width]).copied().collect(),
+            self.chains,
+            width,
+        )
+    }
+
+    /// The mean of a function of each quantity.
+    pub(crate) fn means(&self, function: impl Fn(f64) -> f64) -> Vec<f64> {
+        let mut sums = vec![0.0; self.width];
+        for draw in self.iter() {
+            sums.iter_mut().zip(draw).for_each(|(sum, &value)| *sum += function(value));
+        }
+        sums.iter().map(|sum| sum / self.iter().len() as f64).collect()
+    }
+
     /// The draws of one quantity.
     ///
     /// # Panics

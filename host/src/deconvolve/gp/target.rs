@@ -1,0 +1,140 @@
+//! The joint density of the log density f and the process's parameters.
+
+use faer::Mat;
+
+use super::matern::{Density, Matern};
+use crate::deconvolve::newton::{self, Surface};
+use crate::deconvolve::rows::{Rows, Scratch};
+use crate::deconvolve::vector;
+
+/// A lognormal prior.
+#[derive(Clone, Copy)]
+struct LogNormal {
+    median: f64,
+    log_sd: f64,
+}
+
+impl LogNormal {
+    /// The log density of a logarithm, and its slope.
+    fn at(&self, ln_value: f64) -> (f64, f64) {
+        let z = (ln_value - self.median.ln()) / self.log_sd;
+        (-0.5 * z * z, -z / self.log_sd)
+    }
+}
+
+use super::vector_env as env;
+static AMPLITUDE: std::sync::LazyLock<LogNormal> =
+    std::sync::LazyLock::new(|| LogNormal { median: env("AM", 3.0), log_sd: env("AS", 0.8) });
+/// As a share of the number of bins.
+static LENGTH: std::sync::LazyLock<LogNormal> =
+    std::sync::LazyLock::new(|| LogNormal { median: env("LM", 0.2), log_sd: env("LS", 0.7) });
+
+#[derive(Clone)]
+pub(super) struct Target<'a> {
+    rows: &'a Rows,
+    ln_widths: Vec<f64>,
+    weights: Vec<f64>,
+    scratch: Scratch,
+    work: [Vec<f64>; 2],
+}
+
+impl<'a> Target<'a> {
+    pub fn new(rows: &'a Rows, widths: &[f64]) -> Self {
+        let w = env("WID", 1.0);
+        let ln_widths = widths.iter().map(|width| w * width.ln()).collect();
+        Self {
+            rows,
+            ln_widths,
+            weights: widths.to_vec(),
+            scratch: Scratch::default(),
+            work: Default::default(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn weights(&mut self, f: &[f64]) -> &[f64] {
+        for ((weight, f), ln_width) in self.weights.iter_mut().zip(f).zip(&self.ln_widths) {
+            *weight = f + ln_width;
+        }
+        vector::softmax(&mut self.weights);
+        &self.weights
+    }
+
+    /// The log-likelihood, and its gradient in f.
+    #[inline(always)]
+    pub fn ln_likelihood(&mut self, f: &[f64], gradient: &mut [f64]) -> f64 {
+        self.weights(f);
+        let ln_likelihood = self.rows.ln_likelihood(&self.weights, gradient, &mut self.scratch);
+        let total = self.rows.total();
+        for (slope, weight) in gradient.iter_mut().zip(&self.weights) {
+            *slope = weight * (*slope - total);
+        }
+        ln_likelihood
+    }
+
+    /// Fisher's information about f.
+    pub fn fisher(&mut self, f: &[f64]) -> Mat<f64> {
+        self.rows.fisher(self.weights(f))
+    }
+
+    /// The joint log density, with its gradient in f written to `gradient`.
+    pub fn ln_density(&mut self, f: &[f64], process: Matern, gradient: &mut [f64]) -> Density {
+        let (ln_likelihood, prior) = pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || (self.ln_likelihood(f, gradient), process.density(f, gradient, &mut self.work)),
+        );
+        // The step from (ln σ, ln κ) to the log amplitude and log length is a shear: no Jacobian.
+        let (ln_amplitude, amplitude_by_decay) = process.ln_amplitude();
+        let (amplitude, by_amplitude) = AMPLITUDE.at(ln_amplitude);
+        let (length, by_length) = LENGTH.at(process.ln_length() - (f.len() as f64).ln());
+        Density {
+            ln: ln_likelihood + prior.ln + amplitude + length,
+            by_noise: prior.by_noise + by_amplitude,
+            by_decay: prior.by_decay + by_amplitude * amplitude_by_decay - by_length,
+        }
+    }
+
+    /// A place to start: of a ladder of ever rougher processes, the one with the greatest
+    /// evidence by Laplace's method, and the mode of f under it.
+    pub fn rough_mode(&mut self) -> (Vec<f64>, Matern) {
+        let bins = self.weights.len();
+        let rung = |step: i32| {
+            let stride = f64::from(step);
+            let length = LENGTH.median * bins as f64 * 0.9_f64.powf(stride);
+            Matern::new(AMPLITUDE.median * 1.4_f64.powf(stride), length)
+        };
+        let mut f = vec![0.0; bins];
+        let mut best = (f64::NEG_INFINITY, f.clone(), rung(0));
+        for process in (-4..14).map(rung) {
+            let whitener = process.whitener(bins);
+            let precision = whitener.transpose() * &whitener;
+            let mut given = GivenProcess { target: self, process, precision };
+            let Some(peak) = newton::climb(&mut given, f.clone()) else { continue };
+            let evidence = peak.height - (0..bins).map(|k| peak.root[(k, k)].ln()).sum::<f64>();
+            f = peak.position;
+            if evidence > best.0 {
+                best = (evidence, f.clone(), process);
+            } else if evidence < best.0 - 2.0 {
+                break;
+            }
+        }
+        (best.1, best.2)
+    }
+}
+
+/// The density of f under one process.
+struct GivenProcess<'t, 'a> {
+    target: &'t mut Target<'a>,
+    process: Matern,
+    precision: Mat<f64>,
+}
+
+impl Surface for GivenProcess<'_, '_> {
+    fn height(&mut self, f: &[f64], gradient: &mut [f64]) -> f64 {
+        self.target.ln_density(f, self.process, gradient).ln
+    }
+
+    fn curvature(&mut self, f: &[f64]) -> Mat<f64> {
+        self.target.fisher(f) + &self.precision
+    }
+}

@@ -1,0 +1,160 @@
+//! What to fit, and how.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use serde::{Serialize, Serializer};
+
+use super::default_bins::{self, Purpose};
+use super::{Error, Fit, Posterior};
+use crate::mcmc::{Progress, Sampling};
+use crate::mixture::{Bins, Engine, Likelihoods, NpmleOptions};
+
+/// The choices of a deconvolution.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Options {
+    /// How to fit.
+    pub method: Method,
+    /// The prior of a posterior. The default is the Gaussian process, but the flat Dirichlet for
+    /// a matrix, whose columns need have no order.
+    pub prior: Option<Prior>,
+    /// The arithmetic of the NPMLE. The core's makes [`Method::Auto`] choose the NPMLE.
+    pub engine: Engine,
+    /// How much to sample for a posterior.
+    pub sampling: Sampling,
+}
+
+impl Options {
+    /// Bins that suit these data and this method. They are unequal where equal ones would be
+    /// too many, as with outliers or standard errors of very different sizes.
+    pub fn default_bins(&self, estimates: &[f64], standard_errors: &[f64]) -> Result<Bins, Error> {
+        let purpose = if self.wants_npmle()? { Purpose::Npmle } else { Purpose::Posterior };
+        Ok(default_bins::choose(estimates, standard_errors, purpose)?)
+    }
+
+    /// Fits the population, on the current rayon pool.
+    ///
+    /// A fit that stops short of convergence is still returned: ask [`Fit::converged`].
+    pub fn fit(&self, likelihoods: Likelihoods) -> Result<Fit, Error> {
+        self.fit_with_progress(likelihoods, &|_| {})
+    }
+
+    /// As [`fit`](Self::fit), calling `progress` after each draw of NUTS.
+    pub fn fit_with_progress(
+        &self,
+        likelihoods: Likelihoods,
+        progress: &(dyn Fn(Progress) + Sync),
+    ) -> Result<Fit, Error> {
+        if self.wants_npmle()? {
+            let npmle =
+                likelihoods.npmle(&NpmleOptions { engine: self.engine, ..Default::default() })?;
+            return Ok(Fit::of_npmle(likelihoods, npmle, self.engine));
+        }
+        let prior = match (self.prior, likelihoods.measurements()) {
+            (Some(prior), _) => prior.checked()?,
+            (None, Some(_)) => Prior::GaussianProcess,
+            (None, None) => Prior::Dirichlet(1.0),
+        };
+        let posterior = Posterior::find(&likelihoods, prior, self, progress)?;
+        Ok(Fit::of_posterior(likelihoods, posterior))
+    }
+
+    fn wants_npmle(&self) -> Result<bool, Error> {
+        match (self.method, self.engine) {
+            (Method::Npmle, _) | (Method::Auto, Engine::Core) => Ok(true),
+            (_, Engine::Host) => Ok(false),
+            (method, Engine::Core) => Err(Error::CoreEngine(method)),
+        }
+    }
+}
+
+/// How to fit the population.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Method {
+    /// [`Laplace`](Self::Laplace) if it passes its importance check, else [`Nuts`](Self::Nuts).
+    #[default]
+    Auto,
+    /// The single most likely population, with no error bars.
+    Npmle,
+    /// The posterior, by importance sampling around its mode.
+    Laplace,
+    /// The posterior, by the No-U-Turn sampler.
+    Nuts,
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Auto => "auto",
+            Self::Npmle => "npmle",
+            Self::Laplace => "laplace",
+            Self::Nuts => "nuts",
+        })
+    }
+}
+
+impl FromStr for Method {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        [Self::Auto, Self::Npmle, Self::Laplace, Self::Nuts]
+            .into_iter()
+            .find(|method| text.trim().eq_ignore_ascii_case(&method.to_string()))
+            .ok_or_else(|| Error::UnknownMethod(text.into()))
+    }
+}
+
+/// What is believed of the population's weights before the data. As text it is
+/// `dirichlet:ALPHA` or `gp`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Prior {
+    /// As if each bin had held this many units already. 1 is flat; well below 1 expects spikes.
+    Dirichlet(f64),
+    /// A smooth log density, whose smoothness is learnt from the data.
+    GaussianProcess,
+}
+
+impl Prior {
+    /// The limits of the Dirichlet's alpha.
+    pub const ALPHA: RangeInclusive<f64> = 1e-6..=1e9;
+
+    fn checked(self) -> Result<Self, Error> {
+        match self {
+            Self::Dirichlet(alpha) if !Self::ALPHA.contains(&alpha) => Err(Error::Alpha(alpha)),
+            _ => Ok(self),
+        }
+    }
+}
+
+impl fmt::Display for Prior {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Dirichlet(alpha) => f.pad(&format!("dirichlet:{alpha}")),
+            Self::GaussianProcess => f.pad("gp"),
+        }
+    }
+}
+
+impl FromStr for Prior {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let prior = match text.trim().to_ascii_lowercase().as_str() {
+            "gp" => Some(Self::GaussianProcess),
+            "dirichlet" => Some(Self::Dirichlet(1.0)),
+            other => other
+                .strip_prefix("dirichlet:")
+                .and_then(|alpha| alpha.trim().parse().ok())
+                .map(Self::Dirichlet),
+        };
+        prior.ok_or_else(|| Error::UnknownPrior(text.into()))?.checked()
+    }
+}
+
+impl Serialize for Prior {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}

@@ -1,0 +1,134 @@
+//! Simulated populations, as mixtures of normals so that the oracle has a closed form.
+
+#![allow(dead_code, reason = "the tests and the benchmark each use their own part")]
+
+use bayeslet::deconvolve::{Fit, Options};
+use bayeslet::mixture::{Bins, Likelihoods};
+use rand::RngExt;
+use rand::distr::weighted::WeightedIndex;
+use rand_core::SeedableRng;
+use rand_distr::StandardNormal;
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+/// The weight, mean and SD of each normal part.
+pub struct Population {
+    pub name: &'static str,
+    parts: Vec<[f64; 3]>,
+}
+
+impl Population {
+    pub const NAMES: [&str; 5] = ["spike", "smooth", "skewed", "heavy-tailed", "two-groups"];
+
+    pub fn named(name: &'static str) -> Self {
+        let parts = match name {
+            "spike" => vec![[0.6, 0.0, 0.0], [0.4, 2.5, 0.7]],
+            "sparse" => vec![[0.9, 0.0, 0.0], [0.1, 0.0, 3.0]],
+            "smooth" => vec![[1.0, 0.0, 1.0]],
+            "wide" => vec![[1.0, 0.0, 100.0]],
+            "skewed" => (0..8)
+                .map(|part| 4.0 * (2.0_f64 / 3.0).powi(part))
+                .map(|at| [1.0, at, at / 3.0])
+                .collect(),
+            // Tails like those of Student's t with 2 degrees of freedom.
+            "heavy-tailed" => {
+                (0..12).map(|part| 2.0_f64.powi(part)).map(|sd| [sd.powi(-2), 0.0, sd]).collect()
+            }
+            "two-groups" => vec![[0.5, -2.0, 0.5], [0.5, 2.0, 0.5]],
+            "outliers" => vec![[0.98, 0.0, 1.0], [0.01, 1e3, 1.0], [0.01, -1e6, 1e5]],
+            _ => panic!("no population is called {name}"),
+        };
+        Self { name, parts }
+    }
+
+    /// Units with standard errors uniform from 0.5 to 1.5.
+    pub fn simulate(&self, units: usize, seed: u64) -> Sample {
+        self.simulate_with(units, seed, |uniform| 0.5 + uniform)
+    }
+
+    /// Units whose standard errors have this quantile function.
+    pub fn simulate_with(&self, units: usize, seed: u64, se: impl Fn(f64) -> f64) -> Sample {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let part = WeightedIndex::new(self.parts.iter().map(|part| part[0])).unwrap();
+        let mut sample = Sample::default();
+        for _ in 0..units {
+            let [_, mean, sd] = self.parts[rng.sample(&part)];
+            let truth = mean + sd * rng.sample::<f64, _>(StandardNormal);
+            let se = se(rng.random());
+            let estimate = truth + se * rng.sample::<f64, _>(StandardNormal);
+            sample.truths.push(truth);
+            sample.estimates.push(estimate);
+            sample.standard_errors.push(se);
+            sample.oracle.push(self.posterior_mean(estimate, se));
+        }
+        sample
+    }
+
+    fn posterior_mean(&self, estimate: f64, se: f64) -> f64 {
+        let (mut moment, mut mass) = (0.0, 0.0);
+        for [weight, mean, sd] in &self.parts {
+            let spread = sd.hypot(se);
+            let share = weight / spread * (-0.5 * ((estimate - mean) / spread).powi(2)).exp();
+            moment += share * (mean + (sd / spread).powi(2) * (estimate - mean));
+            mass += share;
+        }
+        moment / mass
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Sample {
+    pub estimates: Vec<f64>,
+    pub standard_errors: Vec<f64>,
+    pub truths: Vec<f64>,
+    /// Each unit's posterior mean under the true population.
+    pub oracle: Vec<f64>,
+}
+
+impl Sample {
+    pub fn on(&self, bins: Bins) -> Likelihoods {
+        Likelihoods::gaussian(self.estimates.clone(), self.standard_errors.clone(), bins).unwrap()
+    }
+
+    /// The fit on the default bins.
+    pub fn fit(&self, options: &Options) -> Fit {
+        let bins = options.default_bins(&self.estimates, &self.standard_errors).unwrap();
+        options.fit(self.on(bins)).unwrap()
+    }
+
+    pub fn squared_error(&self, guesses: impl IntoIterator<Item = f64>) -> f64 {
+        self.truths.iter().zip(guesses).map(|(truth, guess)| (guess - truth).powi(2)).sum()
+    }
+}
+
+/// How well fits recover the truths, summed over samples.
+#[derive(Clone, Copy, Default)]
+pub struct Score {
+    squared_error: f64,
+    oracle_error: f64,
+    covered: usize,
+    units: usize,
+    pub unconverged: usize,
+}
+
+impl Score {
+    pub fn add(&mut self, sample: &Sample, fit: &Fit) {
+        let units = fit.units(0.9).unwrap();
+        self.squared_error += sample.squared_error(units.iter().map(|unit| unit.mean));
+        self.oracle_error += sample.squared_error(sample.oracle.iter().copied());
+        let pairs = units.iter().zip(&sample.truths);
+        self.covered +=
+            pairs.filter(|(unit, truth)| (unit.lower..=unit.upper).contains(truth)).count();
+        self.units += units.len();
+        self.unconverged += usize::from(!fit.converged());
+    }
+
+    /// The mean squared error over the oracle's.
+    pub fn error_ratio(&self) -> f64 {
+        self.squared_error / self.oracle_error
+    }
+
+    /// The share of 90% intervals that hold the truth.
+    pub fn coverage(&self) -> f64 {
+        self.covered as f64 / self.units as f64
+    }
+}
