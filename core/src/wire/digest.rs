@@ -1,0 +1,55 @@
+//! What any running summary says of sigma, in a few bytes.
+
+use serde::{Deserialize, Serialize};
+
+use super::record::most::{COUNT, FLOAT, TAG, VALUE};
+use crate::precision::{Readings, Scale, Value};
+
+/// The sufficient statistics of a running summary, on the model's scale.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Digest {
+    /// Whether these are statistics of the readings or of their logarithms.
+    pub scale: Scale,
+    /// How many readings there are.
+    pub count: u32,
+    /// Those of the SD. Zero if a reading is censored, since no SD sums such data up.
+    pub degrees_of_freedom: u32,
+    /// The mean, if the readings are uncensored repeats of one quantity.
+    pub mean: Option<Value>,
+    /// The SD of the readings as displayed, pooled within specimens or runs.
+    pub sd: f32,
+    /// The display step, if the readings are rounded.
+    pub step: Option<f32>,
+}
+
+impl Digest {
+    pub(super) const MAX_BYTES: usize = TAG + 2 * COUNT + (TAG + VALUE) + FLOAT + (TAG + FLOAT);
+
+    pub(super) fn is_valid(&self) -> bool {
+        let is_size = |value: f32| value >= 0.0 && value.is_finite();
+        self.degrees_of_freedom < self.count.max(1)
+            && is_size(self.sd)
+            && self.step.is_none_or(|step| is_size(step) && step != 0.0)
+            && self.mean.is_none_or(|mean| mean.to_f32().is_finite())
+    }
+}
+
+impl From<&Readings> for Digest {
+    fn from(readings: &Readings) -> Self {
+        let degrees_of_freedom = readings.count().saturating_sub(1);
+        Self {
+            scale: readings.scale(),
+            count: readings.count(),
+            degrees_of_freedom,
+            mean: readings.mean(),
+            sd: sd_or_invalid(readings.sd(), degrees_of_freedom),
+            step: None,
+        }
+    }
+}
+
+/// An SD beyond `f32` must be refused, not sent as zero.
+fn sd_or_invalid(sd: Option<f32>, degrees_of_freedom: u32) -> f32 {
+    sd.unwrap_or(if degrees_of_freedom == 0 { 0.0 } else { f32::INFINITY })
+}

@@ -1,0 +1,109 @@
+//! The envelope: version, kind, length, body and CRC. It is the same in every version.
+
+use crc::{CRC_32_ISO_HDLC, Crc};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::Error;
+
+/// The version of the format that this release writes.
+pub const VERSION: u8 = 1;
+
+const HEADER_BYTES: usize = 4;
+const CRC_BYTES: usize = 4;
+
+/// A device saves the table's kilobyte of flash; a host reads long captures.
+#[cfg(target_os = "none")]
+type Lookup = crc::NoTable;
+#[cfg(not(target_os = "none"))]
+type Lookup = crc::Table<1>;
+
+static CRC: Crc<u32, Lookup> = Crc::<u32, Lookup>::new(&CRC_32_ISO_HDLC);
+
+/// A value that can be saved and restored, or sent and received.
+pub trait Record: Body {
+    /// A buffer of this size holds the record of any value of this type.
+    const MAX_BYTES: usize = HEADER_BYTES + Self::MAX_BODY_BYTES + CRC_BYTES;
+}
+
+impl<T: Body> Record for T {}
+
+/// What a record holds. The numbers are part of the format.
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Readings = 1,
+    Intervals = 2,
+    Specimens = 3,
+    Runs = 4,
+    Watch = 5,
+    Sender = 6,
+    Telemetry = 7,
+    SigmaPrior = 8,
+}
+
+/// The part of [`Record`] that only this crate implements.
+pub trait Body: Serialize + DeserializeOwned {
+    const KIND: Kind;
+    const MAX_BODY_BYTES: usize;
+
+    /// Whether the values are possible, for a type that another program may have written.
+    fn is_valid(&self) -> bool {
+        true
+    }
+}
+
+/// Writes the record of `value` at the start of `buffer`, and gives the bytes written.
+pub fn save<'a, T: Record>(value: &T, buffer: &'a mut [u8]) -> Result<&'a [u8], Error> {
+    if !value.is_valid() {
+        return Err(Error::Invalid);
+    }
+    let body = buffer.get_mut(HEADER_BYTES..).ok_or(Error::NoRoom)?;
+    let length = postcard::to_slice(value, body).map_err(|_| Error::NoRoom)?.len();
+    seal(T::KIND, length, buffer).ok_or(Error::NoRoom)
+}
+
+/// Reads the record at the start of `bytes`. What follows it is ignored, so a whole flash page will do.
+pub fn restore<T: Record>(bytes: &[u8]) -> Result<T, Error> {
+    match postcard::take_from_bytes::<T>(open(T::KIND, bytes)?) {
+        Ok((value, [])) if value.is_valid() => Ok(value),
+        _ => Err(Error::Invalid),
+    }
+}
+
+/// Puts the header before a body of `length` bytes, and the CRC after it.
+fn seal(kind: Kind, length: usize, buffer: &mut [u8]) -> Option<&[u8]> {
+    let [low, high] = u16::try_from(length).ok()?.to_le_bytes();
+    *buffer.first_chunk_mut()? = [VERSION, kind as u8, low, high];
+    let record = buffer.get_mut(..HEADER_BYTES + length + CRC_BYTES)?;
+    let (covered, crc) = record.split_last_chunk_mut()?;
+    *crc = CRC.checksum(covered).to_le_bytes();
+    Some(record)
+}
+
+/// Checks the envelope, and gives the body.
+fn open(wanted: Kind, bytes: &[u8]) -> Result<&[u8], Error> {
+    let &[version, kind, low, high] = bytes.first_chunk().ok_or(Error::Truncated)?;
+    // Erased memory reads as one of these, so neither will ever be a version.
+    if version == 0 || version == 0xff {
+        return Err(Error::Corrupt);
+    }
+    let end = HEADER_BYTES + usize::from(u16::from_le_bytes([low, high]));
+    let (covered, rest) = bytes.split_at_checked(end).ok_or(Error::Truncated)?;
+    if *rest.first_chunk().ok_or(Error::Truncated)? != CRC.checksum(covered).to_le_bytes() {
+        Err(Error::Corrupt)
+    } else if version > VERSION {
+        Err(Error::LaterVersion)
+    } else if kind != wanted as u8 {
+        Err(Error::WrongKind)
+    } else {
+        covered.get(HEADER_BYTES..).ok_or(Error::Truncated)
+    }
+}
+
+/// The most bytes that postcard takes for each building block.
+pub mod most {
+    pub const TAG: usize = 1;
+    pub const FLOAT: usize = 4;
+    pub const COUNT: usize = 5;
+    pub const VALUE: usize = 2 * FLOAT;
+}
