@@ -1,6 +1,7 @@
 //! The operations' inputs, hidden from the optimiser. The host leaves this module's statics out
 //! of the flash figure.
 
+use bayeslet_core::precision::{Model, Prior, Table};
 use core::hint::black_box;
 
 /// The number of simulated effects.
@@ -9,6 +10,15 @@ pub const UNITS: usize = 1500;
 pub const BINS: usize = 70;
 
 static POTASSIUM: [f32; 6] = [4.0, 3.9, 4.0, 4.0, 4.7, 4.2];
+static RUNS: [[f32; 5]; 5] = [
+    [4.25, 4.14, 4.25, 4.21, 4.46],
+    [3.91, 3.87, 3.88, 3.86, 3.83],
+    [4.11, 4.16, 4.12, 4.19, 4.12],
+    [4.06, 4.15, 4.09, 4.02, 4.04],
+    [4.1, 4.18, 4.05, 4.05, 4.12],
+];
+static LN_DENSITY: [f32; 13] =
+    [-18.0, -12.5, -8.0, -4.5, -2.0, -0.5, 0.0, -0.5, -2.0, -4.5, -8.0, -12.5, -18.0];
 #[allow(clippy::approx_constant, reason = "data")]
 static EFFECTS: [[f32; 2]; UNITS] = include!(concat!(env!("OUT_DIR"), "/effects.rs"));
 
@@ -25,6 +35,28 @@ pub fn mu_prior() -> (f32, f32) {
 /// The shape and scale of its gamma prior on sigma.
 pub fn sigma_prior() -> (f32, f32) {
     black_box((2.0, 0.5))
+}
+
+/// The model with both of those priors.
+#[inline]
+pub fn potassium_model() -> Model<'static> {
+    let ((mean, sd), (shape, scale)) = (mu_prior(), sigma_prior());
+    Model::new().with_mu(Prior::normal(mean, sd)).with_sigma(Prior::gamma(shape, scale))
+}
+
+/// A table of the prior under which ln sigma is normal, with mean -1 and SD 0.5.
+pub fn prior_table() -> Table<'static> {
+    black_box(Table { first: -4.0, step: 0.5, ln_density: &LN_DENSITY })
+}
+
+/// The probability in an interval.
+pub fn level() -> f32 {
+    black_box(0.95)
+}
+
+/// Five simulated runs of five readings.
+pub fn runs() -> &'static [[f32; 5]] {
+    black_box(&RUNS)
 }
 
 /// The estimate and the standard error of each simulated effect.

@@ -6,6 +6,7 @@
 pub mod direct;
 pub mod inputs;
 
+use bayeslet_core::precision::{Readings, Scale};
 pub use board::entry;
 use core::hint::black_box;
 
@@ -32,7 +33,7 @@ pub fn measure(operation: &mut dyn FnMut() -> Option<f32>) -> Cost {
 impl Cost {
     /// Counts the state that the operation worked on, which lies outside its stack.
     pub fn holding<T>(self, state: &T) -> Self {
-        Self { ram_bytes: self.ram_bytes + size_of_val(state), ..self }
+        Self { ram_bytes: self.ram_bytes + size_of_val(black_box(state)), ..self }
     }
 
     /// This operation, and then `next` so many times.
@@ -49,6 +50,20 @@ impl Cost {
         }
         board::exit(0)
     }
+}
+
+/// The running summary of `values`.
+#[inline]
+pub fn summarise(scale: Scale, values: &[f32]) -> Option<Readings> {
+    let mut readings = Readings::on(scale);
+    values.iter().try_for_each(|&value| readings.push(value)).ok()?;
+    Some(readings)
+}
+
+/// Makes the optimiser keep the whole of a result, though the host checks one figure of it.
+#[inline]
+pub fn keep<T, E>(result: &Result<T, E>) -> Option<&T> {
+    black_box(result).as_ref().ok()
 }
 
 /// The linker keeps this symbol only if some path reaches a panic, so the host looks for it.

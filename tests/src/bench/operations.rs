@@ -15,8 +15,33 @@ pub struct Operation {
     flash_budget: u64,
 }
 
+const KB: u64 = 1024;
+
 /// Every operation. The `direct-` ones are the baselines.
+///
+/// The answers are closed forms or `f64` quadratures, most of them in `tests/reference`. An
+/// operation that only changes a state answers 1.
 pub const OPERATIONS: &[Operation] = &[
+    Operation::new("push", 1.0, 0.0).within(60, 256),
+    Operation::new("push-count", 1.0, 0.0).within(60, 256),
+    Operation::new("push-log", 1.0, 0.0),
+    Operation::new("push-rounded", 1.0, 0.0),
+    Operation::new("push-watched", 1.0, 0.0),
+    Operation::new("sigma", 0.404_392, 1e-3).within(14_000, 2 * KB).in_flash(12 * KB),
+    Operation::new("report", 5.119_372, 9e-3).within(70_000, 2 * KB).in_flash(12 * KB),
+    Operation::new("report-default", 4.950_726, 8e-3).within(70_000, 2 * KB).in_flash(12 * KB),
+    Operation::new("lognormal", 4.986_771, 8e-3),
+    Operation::new("rounded", 0.314_265, 3e-3).within(1_500_000, 4 * KB),
+    Operation::new("censored", 0.371_669, 3e-3),
+    Operation::new("specimens", 0.234_405, 1e-3),
+    Operation::new("runs", 0.167_405, 1e-3),
+    Operation::new("table-prior", 0.325_989, 1e-3),
+    Operation::new("verdict", 0.282_851, 2e-3),
+    // The mean and 4.422 SDs: the exact two-sided 95/95 factor for six readings.
+    Operation::new("tolerance", 5.435_1, 1e-2),
+    Operation::new("flags", 0.0, 0.0),
+    // The share below the next reading's upper end, within three standard errors.
+    Operation::new("draws", 0.975, 0.015),
     Operation::new("direct-sigma", 0.404_409, 1e-5),
     Operation::new("direct-sigma-sufficient", 0.404_409, 1e-5),
     Operation::new("direct-npmle", 1.0, 1e-5),
@@ -26,6 +51,14 @@ impl Operation {
     const fn new(name: &'static str, answer: f32, tolerance: f32) -> Self {
         let budget = (u64::MAX, u64::MAX);
         Self { name, expected: (answer, tolerance), budget, flash_budget: u64::MAX }
+    }
+
+    const fn within(self, instructions: u64, ram_bytes: u64) -> Self {
+        Self { budget: (instructions, ram_bytes), ..self }
+    }
+
+    const fn in_flash(self, flash_budget: u64) -> Self {
+        Self { flash_budget, ..self }
     }
 
     /// What is wrong with this operation's answer, cost or image.

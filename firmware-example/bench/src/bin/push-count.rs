@@ -1,0 +1,17 @@
+//! One more reading, as an integer count.
+
+#![no_std]
+#![no_main]
+
+use bayeslet_core::precision::Readings;
+use bench::inputs;
+
+#[bench::entry]
+fn main() -> ! {
+    let mut summary = Readings::new();
+    let mut readings = inputs::potassium().iter().map(|&reading| (reading * 1e8) as i32);
+    let last = readings.next_back().unwrap_or_default();
+    readings.for_each(|reading| _ = summary.push(reading));
+    let cost = bench::measure(&mut || summary.push(last).ok().map(|()| 1.0));
+    cost.holding(&summary).send()
+}
