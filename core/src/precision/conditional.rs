@@ -1,5 +1,6 @@
 //! The distribution of mu within one row of the grid.
 
+use super::float::sqrt;
 use crate::math::{Real, normal};
 
 /// The seven-point Gauss–Hermite rule for a standard normal: (node, weight).
@@ -44,7 +45,7 @@ pub struct Normal {
 
 impl Normal {
     pub fn new(mean: f32, variance: f32, sigma: f32) -> Self {
-        Self { mean, sd: Real::sqrt(variance), sd_of_next: Real::sqrt(variance + sigma * sigma) }
+        Self { mean, sd: sqrt(variance), sd_of_next: sqrt(variance + sigma * sigma) }
     }
 }
 

@@ -1,9 +1,10 @@
 //! Whether the data contradict the priors.
 
+use super::float::exp;
 use super::grid::Search;
 use super::terms::Terms;
 use super::{Data, Error, Model, Prior, Value};
-use crate::math::{Real, normal};
+use crate::math::normal;
 
 /// Each prior's central interval is set beside that of the data alone, at this level. Data that do
 /// come from the priors miss either at most 2% of the time.
@@ -57,9 +58,9 @@ impl<'a> Model<'a> {
 fn central_interval(prior: &Prior) -> Result<Option<(f32, f32)>, Error> {
     let Some(unit) = prior.typical()? else { return Ok(None) };
     let prior = prior.on_log_axis(unit, 0.0)?;
-    let ln_density = |t: f32| prior.ln_density(t, t.exp());
+    let ln_density = |t: f32| prior.ln_density(t, exp(t));
     let curve =
         Search { ln_density: &ln_density, landmarks: &[0.0], spread: 0.5, grain: f32::INFINITY }
             .fit();
-    Ok(Some((unit * curve.quantile(TAIL).exp(), unit * curve.quantile(1.0 - TAIL).exp())))
+    Ok(Some((unit * exp(curve.quantile(TAIL)), unit * exp(curve.quantile(1.0 - TAIL)))))
 }

@@ -2,6 +2,7 @@
 
 use super::conditional::Conditional;
 use super::error::valid_level;
+use super::float::{exp, ln, sqrt};
 use super::solve::Quantiles;
 use super::terms::{MuRole, Terms};
 use super::{Error, Joint, Scale, Summary, Value};
@@ -12,7 +13,7 @@ pub(super) const MOST_BELOW_ZERO: f32 = 0.01;
 
 /// The CV in percent of a lognormal whose logarithm has this SD.
 pub(super) fn lognormal_cv(sigma: f32) -> f32 {
-    (100.0 * Real::sqrt(libm::expm1f(sigma * sigma))).at_most(f32::MAX)
+    (100.0 * sqrt(libm::expm1f(sigma * sigma))).at_most(f32::MAX)
 }
 
 impl<T: Terms> Joint<'_, T> {
@@ -40,12 +41,11 @@ impl<T: Terms> Joint<'_, T> {
         let z = -normal::quantile(tail);
         // The search is in ln(CV / the CV of the median sigma), and starts from sigma's own quantiles.
         let typical = sigma.median / unit / (self.typical_row()?.mu.at(0.0) - zero);
-        let cdf = |x: f32| self.cv_cdf(typical * x.exp(), zero);
-        let quantiles = Quantiles::new(&cdf, 0.0, (sigma.upper / sigma.lower).ln() / (2.0 * z));
-        let near =
-            |z: f32, guess: f32| typical * quantiles.near(z, (guess / sigma.median).ln()).exp();
+        let cdf = |x: f32| self.cv_cdf(typical * exp(x), zero);
+        let quantiles = Quantiles::new(&cdf, 0.0, ln(sigma.upper / sigma.lower) / (2.0 * z));
+        let near = |z: f32, guess: f32| typical * exp(quantiles.near(z, ln(guess / sigma.median)));
         let (median, lower, upper) =
-            (typical * quantiles.at(0.0).exp(), near(-z, sigma.lower), near(z, sigma.upper));
+            (typical * exp(quantiles.at(0.0)), near(-z, sigma.lower), near(z, sigma.upper));
         Summary::new(sigma.mean.and(self.mean_cv(zero)), median, lower, upper)
             .map(|cv| 100.0 * cv)
             .finite()

@@ -2,6 +2,7 @@
 
 use super::cv::{MOST_BELOW_ZERO, lognormal_cv};
 use super::error::{positive, valid_level};
+use super::float::exp;
 use super::solve::Quantiles;
 use super::terms::{Axes, Inexact, Terms};
 use super::{Assessment, Error, Intervals, Limit, Model, Report, Scale, Summary, Value};
@@ -111,7 +112,7 @@ impl<'t> ExplicitPosterior<'t> {
         }
         let mut total = CompensatedSum::ZERO;
         for entry in table.iter_mut() {
-            *entry = (*entry - peak).exp();
+            *entry = exp(*entry - peak);
             total.add(*entry);
         }
         let total = positive(total.total(), Error::InvalidGrid)?;

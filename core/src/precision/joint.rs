@@ -4,6 +4,7 @@ use heapless::Vec;
 
 use super::conditional::{Conditional, cdf_to_a_millionth};
 use super::error::valid_level;
+use super::float::{exp, ln};
 use super::grid::MAX_NODES;
 use super::solve::Quantiles;
 use super::terms::{Axes, MuRole, Terms};
@@ -36,7 +37,7 @@ impl<'a, T: Terms> Joint<'a, T> {
     fn fill(&mut self) {
         self.posterior.curve().for_each_node(&mut |t, probability| {
             if probability > 1e-7 {
-                let sigma = t.exp();
+                let sigma = exp(t);
                 let _ = self.rows.push(Row {
                     sigma,
                     probability,
@@ -137,7 +138,7 @@ impl<'a, T: Terms> Joint<'a, T> {
         for (before, after, from, to) in self.crossings(margin) {
             // Margins in units of sigma are close to straight in 1 / sigma.
             let share = from / (from - to);
-            let below = self.posterior.curve().cdf(-((1.0 - share) / before + share / after).ln());
+            let below = self.posterior.curve().cdf(-ln((1.0 - share) / before + share / after));
             mass += if from > 0.0 { below } else { -below };
         }
         mass

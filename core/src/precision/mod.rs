@@ -28,6 +28,7 @@ mod data;
 mod draw;
 mod error;
 mod explicit;
+mod float;
 mod grid;
 mod joint;
 mod model;

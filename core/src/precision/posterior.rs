@@ -5,6 +5,7 @@ use rand_core::Rng;
 use super::conditional::Conditional;
 use super::draw::{Draw, standard_normal, uniform};
 use super::error::{positive, valid_level};
+use super::float::{exp, ln, sqrt};
 use super::grid::{Curve, Search};
 use super::terms::{MuRole, Terms};
 use super::{Assessment, Error, Joint, Limit, Report, Scale, Summary, Value};
@@ -61,14 +62,14 @@ impl<T: Terms> Posterior<T> {
     /// The mean, the median and the central interval of sigma.
     pub fn sigma(&self, level: f32) -> Result<Summary, Error> {
         let tail = 0.5 - 0.5 * valid_level(level)?;
-        let at = |p: f32| self.curve.quantile(p).exp();
+        let at = |p: f32| exp(self.curve.quantile(p));
         let summary = Summary::new(self.mean, at(0.5), at(tail), at(1.0 - tail));
         summary.map(|sigma| sigma * self.unit()).finite()
     }
 
     /// The marginal density of sigma.
     pub fn sigma_density(&self, sigma: f32) -> f32 {
-        let density = self.curve.density((sigma / self.unit()).ln()) / sigma;
+        let density = self.curve.density(ln(sigma / self.unit())) / sigma;
         density.at_least(0.0).at_most(f32::MAX)
     }
 
@@ -78,7 +79,7 @@ impl<T: Terms> Posterior<T> {
         self.covers_readings()?;
         let (axes, marginal) = (self.terms.setting().axes, self.sigma_density(sigma));
         let sigma = sigma / axes.unit;
-        let row = (marginal > 0.0).then(|| self.terms.mu_given(sigma.ln(), sigma));
+        let row = (marginal > 0.0).then(|| self.terms.mu_given(ln(sigma), sigma));
         Ok(move |mu_offset| {
             let Some(row) = &row else { return 0.0 };
             let z = row.score(axes.standardise(mu_offset));
@@ -91,7 +92,7 @@ impl<T: Terms> Posterior<T> {
     pub fn probability_within(&self, limit: Limit) -> Result<f32, Error> {
         let bound = positive(limit.bound(), Error::InvalidLimit)?;
         match limit.on_sigma(self.scale()) {
-            Some(sigma) => Ok(self.curve.cdf((sigma / self.unit()).ln())),
+            Some(sigma) => Ok(self.curve.cdf(ln(sigma / self.unit()))),
             None => Joint::new(self).probability_cv_below(bound),
         }
     }
@@ -119,8 +120,8 @@ impl<T: Terms> Posterior<T> {
         self.covers_readings()?;
         let setting = self.terms.setting();
         let t = self.curve.quantile(uniform(rng));
-        let mu = self.terms.mu_given(t, t.exp()).at(standard_normal(rng));
-        Draw::new(setting.axes.frame, setting.axes.offset(mu), t.exp() * self.unit())
+        let mu = self.terms.mu_given(t, exp(t)).at(standard_normal(rng));
+        Draw::new(setting.axes.frame, setting.axes.offset(mu), exp(t) * self.unit())
     }
 
     /// A value near the readings. Offsets from it keep the digits that an `f32` of mu would lose.
@@ -144,7 +145,7 @@ impl<T: Terms> Posterior<T> {
     }
 
     pub(super) fn standardised_median(&self) -> f32 {
-        self.curve.quantile(0.5).exp()
+        exp(self.curve.quantile(0.5))
     }
 
     pub(super) fn sigma_has_mean(&self) -> bool {
@@ -168,7 +169,7 @@ impl<T: Terms> Posterior<T> {
     fn mean_from_its_own_grid(&self) -> Option<f32> {
         let mut tilted = Curve::EMPTY;
         place(&self.terms, 1.0, &mut tilted).ok()?;
-        Some((tilted.ln_mass() - self.curve.ln_mass()).exp())
+        Some(exp(tilted.ln_mass() - self.curve.ln_mass()))
     }
 
     fn unit(&self) -> f32 {
@@ -186,7 +187,7 @@ fn place<T: Terms>(terms: &T, tilt: f32, curve: &mut Curve) -> Result<(), Error>
     let ln_density = |t: f32| {
         if t.abs() < REACH + 2.0 { terms.ln_marginal(t) + tilt * t } else { f32::NEG_INFINITY }
     };
-    let spread = Real::sqrt(0.5 / (terms.setting().degrees_of_freedom + 1.0));
+    let spread = sqrt(0.5 / (terms.setting().degrees_of_freedom + 1.0));
     Search { ln_density: &ln_density, landmarks: &terms.landmarks(), spread, grain: 0.5 }
         .fit_into(curve);
     if !curve.is_within(REACH) {

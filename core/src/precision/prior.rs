@@ -1,6 +1,7 @@
 //! Priors for mu and sigma.
 
 use super::error::positive;
+use super::float::{exp, ln};
 use super::{Error, Value};
 use crate::math::Real;
 
@@ -78,7 +79,7 @@ impl<'a> Prior<'a> {
             Self::Gamma { shape, scale } => valid(shape)? * scale,
             Self::LogNormal { median, log_sd } => valid(log_sd).map(|_| median)?,
             Self::HalfNormal { scale } => scale,
-            Self::Table(table) => table.mode()?.exp(),
+            Self::Table(table) => exp(table.mode()?),
         };
         valid(typical).map(Some)
     }
@@ -97,9 +98,9 @@ impl<'a> Prior<'a> {
             Self::HalfNormal { scale } => Family::Normal { mean: 0.0, per_sd: unit / scale },
             Self::Gamma { shape, .. } => Family::Gamma { shape, per_mean: 1.0 / ratio },
             Self::LogNormal { log_sd, .. } => Family::LogNormal { per_sd: 1.0 / log_sd },
-            Self::Table(table) => Family::Table(Table { first: table.first - unit.ln(), ..table }),
+            Self::Table(table) => Family::Table(Table { first: table.first - ln(unit), ..table }),
         };
-        Ok(LogPrior { mode: ratio.ln(), family })
+        Ok(LogPrior { mode: ln(ratio), family })
     }
 }
 
@@ -176,7 +177,7 @@ impl LogPrior<'_> {
         let half_square = |z: f32| 0.5 * z * z;
         match self.family {
             Family::Reference { blur: 0.0 } => 0.0,
-            Family::Reference { blur } => -(1.0 + blur / (x * x)).ln(),
+            Family::Reference { blur } => -ln(1.0 + blur / (x * x)),
             Family::Normal { mean, per_sd } => t - half_square((x - mean) * per_sd),
             Family::Gamma { shape, per_mean } => shape * ((t - self.mode) - (x * per_mean - 1.0)),
             Family::LogNormal { per_sd } => -half_square((t - self.mode) * per_sd),

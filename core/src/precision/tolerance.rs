@@ -2,10 +2,11 @@
 
 use super::conditional::Conditional;
 use super::error::{in_range, valid_level};
+use super::float::{exp, ln};
 use super::solve::Quantiles;
 use super::terms::Terms;
 use super::{Error, Joint, Value};
-use crate::math::{Real, normal};
+use crate::math::normal;
 
 /// The normal scores of mu that a tolerance range is averaged over reach this many steps each way.
 const STEPS: i8 = 14;
@@ -18,7 +19,7 @@ impl<T: Terms> Joint<'_, T> {
         let centre = self.axes().standardise(self.mu_offset(0.5)?.median);
         let reach = Reach::new(share)?;
         let cdf = |ln_half_width: f32| {
-            let half_width = ln_half_width.exp();
+            let half_width = exp(ln_half_width);
             let held_at = |z: f32| {
                 self.mass_where(&|row| {
                     half_width / row.sigma - reach.at((row.mu.at(z) - centre) / row.sigma)
@@ -31,9 +32,9 @@ impl<T: Terms> Joint<'_, T> {
             held / total
         };
         let typical = self.typical_row()?;
-        let guess = (typical.sigma * reach.at(typical.mu.spread() / typical.sigma)).ln();
+        let guess = ln(typical.sigma * reach.at(typical.mu.spread() / typical.sigma));
         let half_width =
-            Quantiles::new(&cdf, guess, 0.3).at(normal::quantile(valid_level(probability)?)).exp();
+            exp(Quantiles::new(&cdf, guess, 0.3).at(normal::quantile(valid_level(probability)?)));
         Ok((self.reading(centre - half_width)?, self.reading(centre + half_width)?))
     }
 
@@ -79,6 +80,6 @@ impl Reach {
     fn at(&self, distance: f32) -> f32 {
         let (d, excess) = (distance.abs(), self.two_sided - self.one_sided);
         let bend = 0.5 * (1.0 / excess - self.two_sided);
-        self.one_sided + d + excess * (-d * (1.0 + bend * d) / excess).exp()
+        self.one_sided + d + excess * exp(-d * (1.0 + bend * d) / excess)
     }
 }

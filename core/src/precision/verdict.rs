@@ -1,6 +1,7 @@
 //! Whether a device meets a claim.
 
 use super::error::valid_level;
+use super::float::{exp, ln, sqrt};
 use super::{Error, Scale, Summary};
 use crate::math::{Real, normal};
 
@@ -24,9 +25,7 @@ impl Limit {
     pub(super) fn on_sigma(self, scale: Scale) -> Option<f32> {
         match (self, scale) {
             (Self::Sd(sigma), _) => Some(sigma),
-            (Self::Cv(percent), Scale::Log) => {
-                Some(Real::sqrt(libm::log1pf(percent * percent * 1e-4)))
-            }
+            (Self::Cv(percent), Scale::Log) => Some(sqrt(libm::log1pf(percent * percent * 1e-4))),
             (Self::Cv(_), Scale::Linear) => None,
         }
     }
@@ -88,14 +87,14 @@ impl Assessment {
 ///
 /// By Wilson and Hilferty, (s / sigma)^⅔ is normal with mean 1 − a² and SD a = √(2 / 9ν).
 fn more_degrees(level: f32, bound: f32, spread: &Summary) -> f32 {
-    let root = |ratio: f32| (ratio.ln() * (2.0 / 3.0)).exp();
+    let root = |ratio: f32| exp(ln(ratio) * (2.0 / 3.0));
     let degrees = |a: f32| 2.0 / (9.0 * a * a);
     // The posterior's width gives a, from a / (1 − a²) = half.
     let half = 0.5 * (root(spread.median / spread.lower) - root(spread.median / spread.upper));
-    let now = 2.0 * half / (1.0 + Real::sqrt(1.0 + 4.0 * half * half));
+    let now = 2.0 * half / (1.0 + sqrt(1.0 + 4.0 * half * half));
     // A verdict needs 1 − a² ∓ z a = (s / bound)^⅔.
     let shortfall = 1.0 - (1.0 - now * now) * root(spread.median / bound);
     let z = normal::quantile(level);
-    let needed = 2.0 * shortfall / (z + Real::sqrt((z * z + 4.0 * shortfall).at_least(0.0)));
+    let needed = 2.0 * shortfall / (z + sqrt((z * z + 4.0 * shortfall).at_least(0.0)));
     degrees(needed) - degrees(now)
 }

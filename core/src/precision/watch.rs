@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::data::{Squares, step_variance};
 use super::error::in_range;
+use super::float::sqrt;
 use super::terms::Terms;
 use super::{Error, Joint, Readings, Scale, Specimens, Value};
 use crate::math::{CompensatedSum, Real, normal};
@@ -195,8 +196,7 @@ impl Watch {
             let offset = frame.offset(reading).unwrap_or(0.0);
             // Rounding may have moved it out by half a step.
             let slack = 0.5 * frame.step_at(self.step(), offset);
-            let distance =
-                (moments.deviation(offset).abs() - slack) * Real::sqrt(count / (count - 1.0));
+            let distance = (moments.deviation(offset).abs() - slack) * sqrt(count / (count - 1.0));
             if distance > farthest.1 {
                 farthest = (reading, distance);
             }
@@ -210,9 +210,9 @@ impl Watch {
             return false;
         }
         // Where nearly all readings show one value, the few others decide both tests by chance.
-        let damping = 1.0 + step_variance(self.width() / sd) / Real::sqrt(n) * 6.0;
+        let damping = 1.0 + step_variance(self.width() / sd) / sqrt(n) * 6.0;
         let correlation =
-            self.trend.total() / sd / (n - 1.0) / Real::sqrt(n * (n + 1.0) / 12.0) / damping;
+            self.trend.total() / sd / (n - 1.0) / sqrt(n * (n + 1.0) / 12.0) / damping;
         // The mean square successive difference is twice the variance, if neighbours are independent.
         let serial = (1.0 - 0.5 * self.successive.total_in(sd) / (n - 1.0)) / damping;
         chance_of_explaining(correlation * correlation, n - 2.0) < DRIFT_RATE
@@ -225,5 +225,5 @@ impl Watch {
 /// It is the two-sided tail of Student's t, by Wallace's normal approximation.
 fn chance_of_explaining(share: f32, degrees: f32) -> f32 {
     let deviance = -degrees * libm::log1pf(-share.at_most(1.0));
-    2.0 * normal::cdf(-Real::sqrt(deviance) * (8.0 * degrees + 1.0) / (8.0 * degrees + 3.0))
+    2.0 * normal::cdf(-sqrt(deviance) * (8.0 * degrees + 1.0) / (8.0 * degrees + 3.0))
 }

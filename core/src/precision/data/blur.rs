@@ -59,21 +59,19 @@ impl Blurred {
         self.widths.root_mean((self.midpoints.count as f32).at_least(1.0))
     }
 
-    /// The mean and SD of readings of one width that have the same likelihood, to first order in
-    /// how the widths vary. `sd_overall` stands in for √(sigma² + width² / 12).
-    pub fn evened(&self, scale: Scale, sd_overall: f32) -> (f32, f32) {
-        let (mean, sd) = (self.midpoints.mean(), self.midpoints.sd());
-        if scale == Scale::Linear || sd == 0.0 {
-            return (mean, sd);
+    /// Σ (blur − mean blur) × (midpoint − mean midpoint)ᵏ for k = 1, 2, with all measured in `unit`s.
+    /// To first order, this is all that uneven widths add to the likelihood.
+    pub fn unevenness(&self, scale: Scale, unit: f32) -> [f32; 2] {
+        if scale == Scale::Linear || self.midpoints.count == 0 {
+            return [0.0; 2];
         }
-        // Each reading weighs 1 − (its width² − the mean width²) / (12 sd_overall²).
-        let count = self.midpoints.count as f32;
+        let (mean, count) = (self.midpoints.mean(), self.midpoints.count as f32);
         let [zeroth, first, second] = self.weighted_powers();
-        let about_mean = first - mean * zeroth;
-        let squares = second - mean * (first + about_mean) - zeroth * sd * sd * (1.0 - 1.0 / count);
-        let weight = 1.0 / (12.0 * sd_overall * sd_overall);
-        let variance = sd * sd - weight * squares / (count - 1.0);
-        (mean - weight * about_mean / count, Real::sqrt(variance.at_least(0.0)))
+        let linear = first - mean * zeroth;
+        let square = second
+            - mean * (first + linear)
+            - zeroth * self.midpoints.squares.total_in(1.0) / count;
+        [linear, square / unit].map(|sum| sum / unit / unit / unit / 12.0)
     }
 
     /// Σ width² × midpointᵏ, for k = 0, 1, 2.

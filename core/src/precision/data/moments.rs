@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::math::{CompensatedSum, Real};
 use crate::precision::Error;
 use crate::precision::error::in_range;
+use crate::precision::float::sqrt;
 
 /// A sum of squares, in a unit that follows its terms so that it cannot leave `f32`'s range.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,7 +44,7 @@ impl Squares {
 
     /// √(sum / divisor).
     pub fn root_mean(&self, divisor: f32) -> f32 {
-        Real::sqrt(self.sum.total() / divisor) / self.per_unit
+        sqrt(self.sum.total() / divisor) / self.per_unit
     }
 
     /// The sum, with the roots measured in `unit`s.

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::math::Real;
 use crate::precision::Error;
 use crate::precision::error::in_range;
+use crate::precision::float::{exp, ln};
 
 /// A reading held as the sum of two floats, so that a large offset does not swallow the scatter.
 ///
@@ -111,7 +112,7 @@ impl Frame {
             Scale::Log if difference.abs() < 0.5 * self.origin.coarse => {
                 libm::log1pf(difference / self.origin.coarse)
             }
-            Scale::Log => value.coarse.ln() - self.origin.coarse.ln(),
+            Scale::Log => ln(value.coarse) - ln(self.origin.coarse),
         })
     }
 
@@ -119,7 +120,7 @@ impl Frame {
     pub fn reading(&self, offset: f32) -> Value {
         match self.scale {
             Scale::Linear => self.origin.plus(offset),
-            Scale::Log => (self.origin.coarse * offset.exp()).at_most(f32::MAX).into(),
+            Scale::Log => (self.origin.coarse * exp(offset)).at_most(f32::MAX).into(),
         }
     }
 
@@ -127,9 +128,7 @@ impl Frame {
     pub fn anchor(&self) -> Value {
         match self.scale {
             Scale::Linear => self.origin,
-            Scale::Log => {
-                Value::new(self.origin.coarse.ln(), self.origin.fine / self.origin.coarse)
-            }
+            Scale::Log => Value::new(ln(self.origin.coarse), self.origin.fine / self.origin.coarse),
         }
     }
 

@@ -4,6 +4,7 @@ use heapless::Vec;
 
 use super::panel::{NODES, Panel, WEIGHTS};
 use crate::math::Real;
+use crate::precision::float::{exp, ln};
 
 /// Enough for two separate modes. One mode takes six to eight.
 pub const MAX_PANELS: usize = 12;
@@ -30,7 +31,7 @@ impl Curve {
 
     /// The log of the integral of the density as it was given.
     pub fn ln_mass(&self) -> f32 {
-        self.peak + self.mass.ln()
+        self.peak + ln(self.mass)
     }
 
     /// Whether there is mass, and all of it lies within `reach` of zero.
@@ -42,7 +43,7 @@ impl Curve {
     /// The normalised density.
     pub fn density(&self, x: f32) -> f32 {
         let panel = self.panels.iter().find(|panel| panel.contains(x));
-        panel.map_or(0.0, |panel| (panel.ln_density_at(x) - self.peak).exp() / self.mass)
+        panel.map_or(0.0, |panel| exp(panel.ln_density_at(x) - self.peak) / self.mass)
     }
 
     /// The probability below `x`.
@@ -70,7 +71,7 @@ impl Curve {
     pub fn mean_of_exp(&self) -> Option<f32> {
         let last = self.panels.last()?;
         let sum: f32 = self.panels.iter().map(|panel| panel.integral(1.0, self.peak)).sum();
-        let edge = (last.ln_density[4] - self.peak + last.high).exp() * last.width();
+        let edge = exp(last.ln_density[4] - self.peak + last.high) * last.width();
         (edge < 1e-4 * sum).then_some(sum / self.mass)
     }
 
@@ -84,7 +85,7 @@ impl Curve {
                 NODES.into_iter().zip(WEIGHTS).zip(panel.ln_density).take(4)
             {
                 let length = weight * panel.width() + extra;
-                visit(panel.point(u), length * (ln_density - self.peak).exp() / self.mass);
+                visit(panel.point(u), length * exp(ln_density - self.peak) / self.mass);
                 extra = 0.0;
             }
             (last_end, carried) = (panel.high, WEIGHTS[4] * panel.width());

@@ -1,6 +1,7 @@
 //! Five Gauss–Lobatto nodes, and the quartic through the log density at them.
 
 use crate::math::Real;
+use crate::precision::float::{exp, ln};
 
 /// The nodes on [−1, 1].
 pub const NODES: [f32; 5] = [-1.0, -INNER, 0.0, INNER, 1.0];
@@ -44,7 +45,7 @@ impl Panel {
     /// ∫ exp(ln density + tilt × x − peak) over the panel.
     pub fn integral(&self, tilt: f32, peak: f32) -> f32 {
         let terms = self.ln_density.iter().zip(NODES).zip(WEIGHTS);
-        let sum: f32 = terms.map(|((f, u), w)| w * (f - peak + tilt * self.point(u)).exp()).sum();
+        let sum: f32 = terms.map(|((f, u), w)| w * exp(f - peak + tilt * self.point(u))).sum();
         sum * self.width()
     }
 
@@ -77,7 +78,7 @@ impl Panel {
         let mass = if shape.half_width > 0.0 { mass } else { self.mass - mass };
         // Start from the answer for a straight log density, and correct it by Newton's method.
         let rise = (self.ln_density[4] - self.ln_density[0]).abs().at_least(0.01).at_most(30.0);
-        let straight = (1.0 + mass / self.mass * (rise.exp() - 1.0)).ln() / rise;
+        let straight = ln(1.0 + mass / self.mass * (exp(rise) - 1.0)) / rise;
         let mut u = (2.0 * straight - 1.0).at_least(-1.0).at_most(1.0);
         for _ in 0..12 {
             let (reached, slope) = shape.mass_to(u);
@@ -128,7 +129,7 @@ impl Shape {
     fn mass_to(&self, u: f32) -> (f32, f32) {
         let (mut sum, mut density) = (0.0, 0.0);
         for (node, weight) in NODES.into_iter().zip(WEIGHTS) {
-            density = self.at((u + 1.0) * (0.5 + 0.5 * node) - 1.0).exp();
+            density = exp(self.at((u + 1.0) * (0.5 + 0.5 * node) - 1.0));
             sum += weight * density;
         }
         (sum * (u + 1.0) * self.half_width.abs(), density * self.half_width.abs())

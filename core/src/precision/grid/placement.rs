@@ -4,6 +4,7 @@ use super::Curve;
 use super::curve::MAX_PANELS;
 use super::panel::{NODES, Panel};
 use crate::math::Real;
+use crate::precision::float::exp;
 
 /// The curve ends where the log density is this far below its peak.
 const DEPTH: f32 = 14.0;
@@ -154,7 +155,7 @@ impl Search<'_> {
 impl Curve {
     fn raise_peak(&mut self, value: f32) {
         if value > self.peak {
-            let factor = (self.peak - value).exp();
+            let factor = exp(self.peak - value);
             self.panels.iter_mut().for_each(|panel| panel.mass *= factor);
             (self.peak, self.mass) = (value, self.mass * factor);
         }

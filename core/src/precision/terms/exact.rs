@@ -2,10 +2,10 @@
 
 use super::gaussian::{NormalPrior, Scatter};
 use super::{Axes, Setting, Terms};
-use crate::math::Real;
 use crate::precision::conditional::Normal;
 use crate::precision::data::Readings;
 use crate::precision::error::in_range;
+use crate::precision::float::exp;
 use crate::precision::prior::LogPrior;
 use crate::precision::{Error, Model};
 
@@ -46,7 +46,7 @@ impl Terms for Exact<'_> {
 
     #[inline]
     fn ln_marginal(&self, t: f32) -> f32 {
-        let sigma = t.exp();
+        let sigma = exp(t);
         let variance = sigma * sigma;
         self.scatter.ln_likelihood(variance)
             + self.mu_prior.ln_evidence(0.0, variance * self.per_count)

@@ -4,6 +4,7 @@ use super::{Axes, MuRole};
 use crate::math::Real;
 use crate::precision::data::{Specimens, step_variance};
 use crate::precision::error::in_range;
+use crate::precision::float::ln;
 use crate::precision::{Error, Prior};
 
 /// Pooled readings are normal to 1% only while their step is below this many SDs.
@@ -39,7 +40,7 @@ impl Scatter {
     pub fn ln_likelihood(&self, total: f32) -> f32 {
         // In this form the terms that grow with the sample cancel before they are multiplied.
         let ratio = self.variance / total;
-        let deviance = if ratio > 0.0 { (ratio - 1.0) - ratio.ln() } else { total.ln() };
+        let deviance = if ratio > 0.0 { (ratio - 1.0) - ln(ratio) } else { ln(total) };
         -0.5 * self.degrees_of_freedom * deviance
     }
 }
@@ -73,7 +74,7 @@ impl NormalPrior {
 
     /// The t at which sigma alone explains the data's distance from the prior, if they are far apart.
     pub fn conflict(&self) -> f32 {
-        if (self.mean * self.per_sd).abs() > 2.0 { self.mean.abs().ln() } else { f32::NAN }
+        if (self.mean * self.per_sd).abs() > 2.0 { ln(self.mean.abs()) } else { f32::NAN }
     }
 
     #[inline]
@@ -89,7 +90,7 @@ impl NormalPrior {
             return 0.0;
         }
         let widening = 1.0 + variance * self.per_sd * self.per_sd;
-        self.ln_density(estimate) / widening - 0.5 * widening.ln()
+        self.ln_density(estimate) / widening - 0.5 * ln(widening)
     }
 
     /// The mean and variance of mu, given an estimate of it with this variance.

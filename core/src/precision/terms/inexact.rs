@@ -6,6 +6,7 @@ use crate::math::{Real, normal};
 use crate::precision::conditional::Knots;
 use crate::precision::data::{Cell, Tally, Value, step_variance};
 use crate::precision::error::{in_range, positive};
+use crate::precision::float::{exp, ln, sqrt};
 use crate::precision::grid::{Curve, Search};
 use crate::precision::prior::LogPrior;
 use crate::precision::{Error, Model};
@@ -34,6 +35,17 @@ struct Pool {
     count: f32,
     mean: f32,
     scatter: Scatter,
+    unevenness: [f32; 2],
+}
+
+impl Pool {
+    /// What uneven widths do: a reading weighs 1 − (its blur − the mean blur) / `total`, which moves
+    /// the mean and adds to the log likelihood. Gives both.
+    fn evened(&self, total: f32) -> (f32, f32) {
+        // The first order holds only near the readings' own variance, which is 1.
+        let [linear, square] = self.unevenness.map(|sum| sum / total.at_least(0.3));
+        (self.mean - linear / self.count.at_least(1.0), 0.5 * square / total)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -70,8 +82,8 @@ impl<'a> Inexact<'a> {
         } else if any_wide && tally.count > MOST_READINGS {
             return Err(Error::BeyondF32);
         }
-        let (count, (mean, sd)) =
-            (blurred.midpoints.count as f32, blurred.evened(scale, axes.unit));
+        let (count, mean, sd) =
+            (blurred.midpoints.count as f32, blurred.midpoints.mean(), blurred.midpoints.sd());
         let scatter = Scatter {
             degrees_of_freedom: (count - 1.0).at_least(0.0),
             variance: (sd / axes.unit) * (sd / axes.unit),
@@ -86,7 +98,12 @@ impl<'a> Inexact<'a> {
                 degrees_of_freedom: tally.count as f32 - 1.0,
                 mu,
             },
-            pool: Pool { count, mean: axes.standardise(mean), scatter },
+            pool: Pool {
+                count,
+                mean: axes.standardise(mean),
+                scatter,
+                unevenness: blurred.unevenness(scale, axes.unit),
+            },
             cells,
             yardstick,
             any_wide,
@@ -132,24 +149,28 @@ impl<'a> Inexact<'a> {
             MuPrior::Normal(prior) => prior.ln_density(mu),
             MuPrior::Positive { prior, start, length } => {
                 let u = libm::log1pf((mu - start) / length);
-                prior.ln_density(u, u.exp()) - u
+                prior.ln_density(u, exp(u)) - u
             }
         };
-        let t = sigma.ln();
+        let t = ln(sigma);
         ln_prior + self.ln_location(mu, sigma) + self.ln_scale(t, sigma) - t
     }
 
     /// The terms that are free of mu.
     fn ln_scale(&self, t: f32, sigma: f32) -> f32 {
         let total = sigma * sigma + self.pool.scatter.blur;
-        let of_mean = if self.pool.count > 0.0 { -0.5 * total.ln() } else { 0.0 };
-        self.pool.scatter.ln_likelihood(total) + of_mean + self.sigma_prior.ln_density(t, sigma)
+        let of_mean = if self.pool.count > 0.0 { -0.5 * ln(total) } else { 0.0 };
+        self.pool.scatter.ln_likelihood(total)
+            + self.pool.evened(total).1
+            + of_mean
+            + self.sigma_prior.ln_density(t, sigma)
     }
 
     /// The likelihood's terms in mu.
     fn ln_location(&self, mu: f32, sigma: f32) -> f32 {
         let Setting { axes, count, .. } = &self.setting;
-        let (gap, total) = (mu - self.pool.mean, sigma * sigma + self.pool.scatter.blur);
+        let total = sigma * sigma + self.pool.scatter.blur;
+        let gap = mu - self.pool.evened(total).0;
         let mut sum = -0.5 * self.pool.count * gap * gap / total;
         for cell in self.cells.iter().filter(|cell| is_wide(cell, axes, self.yardstick)) {
             let score = |edge: f32| (axes.standardise(edge) - mu) / sigma;
@@ -162,11 +183,11 @@ impl<'a> Inexact<'a> {
         sum
     }
 
-    /// The row's prior and the variance of the pool's mean, if these are all that bears on mu.
-    fn closed_form(&self, sigma: f32) -> Option<(NormalPrior, f32)> {
+    /// The prior, the pool's mean and its variance, if these are all that bears on mu.
+    fn closed_form(&self, sigma: f32) -> Option<(NormalPrior, f32, f32)> {
         let MuPrior::Normal(prior) = self.mu_prior else { return None };
-        (!self.any_wide)
-            .then(|| (prior, (sigma * sigma + self.pool.scatter.blur) / self.pool.count))
+        let total = sigma * sigma + self.pool.scatter.blur;
+        (!self.any_wide).then(|| (prior, self.pool.evened(total).0, total / self.pool.count))
     }
 
     /// The row's density, on the axis that [`MuPrior::mu_at`] maps to mu.
@@ -175,17 +196,17 @@ impl<'a> Inexact<'a> {
         let (landmarks, spread) = match self.mu_prior {
             MuPrior::Normal(prior) => {
                 let (mean, variance) = prior.update(0.0, variance);
-                ([mean, f32::NAN], Real::sqrt(variance))
+                ([mean, f32::NAN], sqrt(variance))
             }
             MuPrior::Positive { prior, length, .. } => {
-                ([0.0, prior.mode], (Real::sqrt(variance) / length).at_most(1.0))
+                ([0.0, prior.mode], (sqrt(variance) / length).at_most(1.0))
             }
         };
         let ln_density = |u: f32| {
             self.ln_location(self.mu_prior.mu_at(u), sigma)
                 + match self.mu_prior {
                     MuPrior::Normal(prior) => prior.ln_density(u),
-                    MuPrior::Positive { prior, .. } => prior.ln_density(u, u.exp()),
+                    MuPrior::Positive { prior, .. } => prior.ln_density(u, exp(u)),
                 }
         };
         Search { ln_density: &ln_density, landmarks: &landmarks, spread, grain: f32::INFINITY }
@@ -197,20 +218,20 @@ impl Terms for Inexact<'_> {
     type Conditional = Knots;
 
     fn ln_marginal(&self, t: f32) -> f32 {
-        let sigma = t.exp();
+        let sigma = exp(t);
         self.ln_scale(t, sigma)
             + match self.closed_form(sigma) {
-                Some((prior, variance)) => {
-                    prior.ln_evidence(self.pool.mean, variance) + 0.5 * variance.ln()
+                Some((prior, mean, variance)) => {
+                    prior.ln_evidence(mean, variance) + 0.5 * ln(variance)
                 }
                 None => self.row(sigma).ln_mass(),
             }
     }
 
     fn mu_given(&self, _: f32, sigma: f32) -> Knots {
-        if let Some((prior, variance)) = self.closed_form(sigma) {
-            let (mean, variance) = prior.update(self.pool.mean, variance);
-            let sd = Real::sqrt(variance);
+        if let Some((prior, mean, variance)) = self.closed_form(sigma) {
+            let (mean, variance) = prior.update(mean, variance);
+            let sd = sqrt(variance);
             return Knots::from_scores(|z| mean + sd * z);
         }
         let row = self.row(sigma);
@@ -221,7 +242,7 @@ impl Terms for Inexact<'_> {
         let conflict = match self.mu_prior {
             MuPrior::Normal(prior) => prior.conflict(),
             MuPrior::Positive { prior, .. } => {
-                self.mu_prior.mu_at(prior.mode).abs().at_least(1.0).ln()
+                ln(self.mu_prior.mu_at(prior.mode).abs().at_least(1.0))
             }
         };
         [0.0, self.sigma_prior.mode, conflict]
@@ -273,11 +294,11 @@ fn ln_between(low: f32, high: f32, width: f32, factor: f32) -> f32 {
     if width * (1.0 + far) < 0.2 {
         let middle = near + 0.5 * width;
         let bend = width * width * (middle * middle - 1.0) / 24.0;
-        normal::ln_pdf(middle) + (factor * width * (1.0 + bend)).ln()
+        normal::ln_pdf(middle) + ln(factor * width * (1.0 + bend))
     } else if near < 10.0 {
-        (factor * (tail(near) - tail(far))).ln()
+        ln(factor * (tail(near) - tail(far)))
     } else {
-        let beyond = (-width * (near + 0.5 * width)).exp() * far.mills();
-        normal::ln_pdf(near) + (factor * (near.mills() - beyond)).ln()
+        let beyond = exp(-width * (near + 0.5 * width)) * far.mills();
+        normal::ln_pdf(near) + ln(factor * (near.mills() - beyond))
     }
 }

@@ -10,6 +10,7 @@ use super::{Axes, Setting, Terms};
 use crate::math::{Real, normal};
 use crate::precision::conditional::Knots;
 use crate::precision::data::{Frame, Moments, RunsOfSize, Specimens};
+use crate::precision::float::{exp, ln, sqrt};
 use crate::precision::grid::{Curve, MAX_NODES, Search};
 use crate::precision::prior::LogPrior;
 use crate::precision::solve::Quantiles;
@@ -113,10 +114,10 @@ impl<'a> Nested<'a> {
         let t_within = match self.component {
             Component::Repeatability => t,
             Component::BetweenRun => t - rho,
-            Component::WithinLab => t - 0.5 * (1.0 + (2.0 * rho).exp()).ln(),
+            Component::WithinLab => t - 0.5 * ln(1.0 + exp(2.0 * rho)),
         };
-        let sigma = t_within.exp();
-        let (within, between) = (sigma * sigma + self.within.blur, (2.0 * (t_within + rho)).exp());
+        let sigma = exp(t_within);
+        let (within, between) = (sigma * sigma + self.within.blur, exp(2.0 * (t_within + rho)));
         let axes = &self.setting.axes;
         // The run means, merged size by size as in a weighted Welford sum.
         let (mut precision, mut estimate, mut deviance) = (0.0, 0.0, -self.runs);
@@ -125,7 +126,7 @@ impl<'a> Nested<'a> {
             let (weight, gap) = (runs / variance, axes.standardise(means.mean()) - estimate);
             precision += weight;
             estimate += gap * (weight / precision);
-            deviance += runs * (variance / self.variance_of_means).ln()
+            deviance += runs * ln(variance / self.variance_of_means)
                 + means.squares.total_in(axes.unit) / variance
                 + gap * gap * weight * (1.0 - weight / precision);
         }
@@ -134,20 +135,20 @@ impl<'a> Nested<'a> {
         let ln_density = self.within.ln_likelihood(within)
             + self.sigma_prior.ln_density(t_within, sigma)
             + self.mu_prior.ln_evidence(estimate, 1.0 / precision)
-            + 0.5 * ((share_between * share_between / precision).ln() - deviance);
+            + 0.5 * (ln(share_between * share_between / precision) - deviance);
         Point { ln_density, estimate, variance: 1.0 / precision }
     }
 
     /// The density of ρ in a row.
     fn row(&self, t: f32) -> Curve {
-        let between = 0.5 * self.variance_of_means.ln();
+        let between = 0.5 * ln(self.variance_of_means);
         let landmarks = match self.component {
             Component::Repeatability => [between - t, self.mu_prior.conflict() - t],
             Component::BetweenRun => [t, t - self.sigma_prior.mode],
             Component::WithinLab => [t, between - t],
         };
         let ln_density = |rho: f32| self.point(t, rho).ln_density;
-        let spread = Real::sqrt(0.5 / self.runs);
+        let spread = sqrt(0.5 / self.runs);
         Search { ln_density: &ln_density, landmarks: &landmarks, spread, grain: 1.0 }.fit()
     }
 }
@@ -166,7 +167,7 @@ impl Terms for Nested<'_> {
         self.row(t).for_each_node(&mut |rho, probability| {
             let point = self.point(t, rho);
             let (mean, variance) = self.mu_prior.update(point.estimate, point.variance);
-            let part = (probability, mean, Real::sqrt(variance));
+            let part = (probability, mean, sqrt(variance));
             if probability > 1e-6 && parts.push(part).is_ok() && probability > likeliest.0 {
                 likeliest = part;
             }
@@ -180,8 +181,8 @@ impl Terms for Nested<'_> {
     fn landmarks(&self) -> [f32; 3] {
         let start = match self.component {
             Component::Repeatability => 0.0,
-            Component::BetweenRun => 0.5 * self.variance_of_means.ln(),
-            Component::WithinLab => 0.5 * (self.variance_of_means + 0.5).ln(),
+            Component::BetweenRun => 0.5 * ln(self.variance_of_means),
+            Component::WithinLab => 0.5 * ln(self.variance_of_means + 0.5),
         };
         [start, self.sigma_prior.mode, self.mu_prior.conflict()]
     }

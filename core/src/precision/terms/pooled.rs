@@ -5,6 +5,7 @@ use super::{Axes, MuRole, Setting, Terms};
 use crate::math::{Real, normal};
 use crate::precision::conditional::Normal;
 use crate::precision::data::{Frame, Specimens, step_variance};
+use crate::precision::float::{exp, ln};
 use crate::precision::prior::LogPrior;
 use crate::precision::{Error, Model, Prior};
 
@@ -13,9 +14,9 @@ use crate::precision::{Error, Model, Prior};
 pub struct Pooled<'a> {
     setting: Setting,
     scatter: Scatter,
-    /// Under a coarse step, the duplicates that are 0, 1 and 2 steps apart. `scatter` has the others.
+    /// Under a coarse step, the duplicates that are 0, 1 and 2 steps apart. `scatter` has the others, and the
+    /// unit is the step.
     close_pairs: [u32; 3],
-    step: f32,
     sigma_prior: LogPrior<'a>,
 }
 
@@ -30,20 +31,20 @@ impl<'a> Pooled<'a> {
         let [same, one, two, far] = specimens.pairs;
         let all_pairs = [one, two, far].into_iter().fold(same, u32::saturating_add)
             == specimens.degrees_of_freedom();
-        let (scatter, unit, close_pairs) = match Scatter::within(specimens) {
-            Err(Error::StepTooCoarse) if all_pairs => {
-                // In steps, a pair that is k apart adds k² / 2 to the squares.
-                let (unit, far) = (specimens.width(), far as f32);
-                let squares =
-                    specimens.squares.total_in(unit) - 0.5 * one as f32 - 2.0 * two as f32;
-                let variance = (squares / far.at_least(1.0)).at_least(4.5);
-                (
-                    Scatter { degrees_of_freedom: far, variance, blur: step_variance(1.0) },
-                    unit,
-                    [same, one, two],
-                )
-            }
-            other => other.map(|(scatter, unit)| (scatter, unit, [0; 3]))?,
+        let step = specimens.width();
+        let (scatter, unit, close_pairs) = if all_pairs
+            && specimens.sd().is_some_and(|sd| step > sd)
+        {
+            // In steps, a pair that is k apart adds k² / 2 to the squares.
+            let squares = specimens.squares.total_in(step) - 0.5 * one as f32 - 2.0 * two as f32;
+            let variance = (squares / (far as f32).at_least(1.0)).at_least(4.5);
+            (
+                Scatter { degrees_of_freedom: far as f32, variance, blur: step_variance(1.0) },
+                step,
+                [same, one, two],
+            )
+        } else {
+            Scatter::within(specimens).map(|(scatter, unit)| (scatter, unit, [0; 3]))?
         };
         let axes = Axes { frame: Frame::new(specimens.scale()), centre: 0.0, unit };
         let (count, degrees_of_freedom) =
@@ -52,7 +53,7 @@ impl<'a> Pooled<'a> {
             setting: Setting { axes, count, degrees_of_freedom, mu: MuRole::Absent },
             scatter,
             close_pairs,
-            step: specimens.width() / unit,
+
             sigma_prior: model.sigma.on_log_axis(unit, scatter.blur)?,
         })
     }
@@ -62,12 +63,11 @@ impl Terms for Pooled<'_> {
     type Conditional = Normal;
 
     fn ln_marginal(&self, t: f32) -> f32 {
-        let sigma = t.exp();
+        let sigma = exp(t);
         let mut sum = self.scatter.ln_likelihood(sigma * sigma + self.scatter.blur);
         for (apart, count) in [0.0, 1.0, 2.0].into_iter().zip(self.close_pairs) {
             if count > 0 {
-                sum += count as f32
-                    * ln_steps_apart(apart, core::f32::consts::SQRT_2 * sigma / self.step);
+                sum += count as f32 * ln_steps_apart(apart, core::f32::consts::SQRT_2 * sigma);
             }
         }
         sum + self.sigma_prior.ln_density(t, sigma)
@@ -93,18 +93,17 @@ impl Terms for Pooled<'_> {
 fn ln_steps_apart(k: f32, sd: f32) -> f32 {
     if sd > 2.0 {
         let variance = sd * sd + 2.0 * step_variance(1.0);
-        return -0.5 * (k * k / variance + variance.ln()) - f32::LN_SQRT_TAU;
+        return -0.5 * (k * k / variance + ln(variance)) - f32::LN_SQRT_TAU;
     }
     // The loss at `steps`, over φ at `from`.
     let loss = |steps: f32, from: f32| {
         let z = steps / sd;
-        (0.5 * (from * from - steps * steps) / (sd * sd)).exp()
-            * (1.0 - z * z.mills()).at_least(1e-12)
+        exp(0.5 * (from * from - steps * steps) / (sd * sd)) * (1.0 - z * z.mills()).at_least(1e-12)
     };
     if k == 0.0 {
         return libm::log1pf(-2.0 * sd * normal::pdf(0.0) * (1.0 - loss(1.0, 0.0)));
     }
     let near = k - 1.0;
     normal::ln_pdf(near / sd)
-        + (sd * (loss(near, near) - 2.0 * loss(k, near) + loss(k + 1.0, near))).ln()
+        + ln(sd * (loss(near, near) - 2.0 * loss(k, near) + loss(k + 1.0, near)))
 }

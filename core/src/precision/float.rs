@@ -1,0 +1,21 @@
+//! The device's own `exp`, `ln` and `sqrt`.
+//!
+//! As methods, std's would take their place wherever std is linked, and a host's answers would differ
+//! from a device's in the last bits.
+
+use crate::math::Real;
+
+#[inline]
+pub fn exp(x: f32) -> f32 {
+    Real::exp(x)
+}
+
+#[inline]
+pub fn ln(x: f32) -> f32 {
+    Real::ln(x)
+}
+
+#[inline]
+pub fn sqrt(x: f32) -> f32 {
+    Real::sqrt(x)
+}

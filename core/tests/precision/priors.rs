@@ -1,0 +1,110 @@
+//! Every family of prior against quadrature, in agreement with the data and in conflict.
+
+use bayeslet_core::precision::{Conflict, Intervals, Model, Prior, Readings, Table};
+
+use crate::quadrature::Quadrature;
+
+type Density = fn(f64) -> f64;
+
+fn ln_likelihood(n: u32, mean: f64, sd: f64) -> impl Fn(f64, f64) -> f64 {
+    let n = f64::from(n);
+    move |mu, sigma| {
+        -n * sigma.ln() - ((n - 1.0) * sd * sd + n * (mu - mean).powi(2)) / (2.0 * sigma * sigma)
+    }
+}
+
+/// A narrow core about 0.2 with wide tails, as a density of ln x.
+fn core_and_tails(ln_x: f64) -> f64 {
+    let gap = ln_x - 0.2f64.ln();
+    (0.97 / 0.15 * (-0.5 * (gap / 0.15).powi(2)).exp() + 0.03 / (2.0 * gap.cosh())).ln()
+}
+
+#[test]
+fn every_family_for_sigma() {
+    let values: Vec<f32> =
+        (-40..=40).map(|at| core_and_tails(0.2f64.ln() + 0.075 * f64::from(at)) as f32).collect();
+    let table = Table { first: 0.2f32.ln() - 3.0, step: 0.075, ln_density: &values };
+    let families: [(Prior, Density); 7] = [
+        (Prior::gamma(2.0, 0.5), |x| x.ln() - 2.0 * x),
+        (Prior::gamma(400.0, 0.001), |x| 399.0 * x.ln() - 1e3 * x),
+        (Prior::log_normal(0.1, 0.3), |x| -x.ln() - 0.5 * ((x / 0.1).ln() / 0.3).powi(2)),
+        (Prior::log_normal(5.0, 1.5), |x| -x.ln() - 0.5 * ((x / 5.0).ln() / 1.5).powi(2)),
+        (Prior::half_normal(0.2), |x| -0.5 * (x / 0.2).powi(2)),
+        (Prior::normal(0.3, 0.02), |x| -0.5 * ((x - 0.3) / 0.02).powi(2)),
+        (Prior::Table(table), |x| core_and_tails(x.ln()) - x.ln()),
+    ];
+    for (family, (prior, ln_prior)) in families.into_iter().enumerate() {
+        for (n, sd) in [(1, 0.0), (2, 0.05), (4, 0.7), (12, 6.0), (300, 0.02)] {
+            let (summary, likelihood) =
+                (Readings::from_summary(n, 4.0, sd as f32).unwrap(), ln_likelihood(n, 4.0, sd));
+            let posterior = Model::new().with_sigma(prior).posterior(&summary).unwrap();
+            let exact =
+                Quadrature::new(4.0, 0.3, |mu, sigma| likelihood(mu, sigma) + ln_prior(sigma));
+            exact.assert_matches(&format!("family {family}, n = {n}"), &posterior, 4.0, 0.005);
+        }
+    }
+}
+
+#[test]
+fn every_family_for_mu() {
+    let families: [(Prior, Density); 4] = [
+        (Prior::normal(4.45, 0.1), |x| -0.5 * ((x - 4.45) / 0.1).powi(2)),
+        (Prior::gamma(9.0, 0.5), |x| 8.0 * x.ln() - 2.0 * x),
+        (Prior::log_normal(3.0, 0.1), |x| -x.ln() - 0.5 * ((x / 3.0).ln() / 0.1).powi(2)),
+        (Prior::half_normal(2.0), |x| -0.5 * (x / 2.0).powi(2) + 0.0 * x.ln()),
+    ];
+    for (family, (prior, ln_prior)) in families.into_iter().enumerate() {
+        for (n, mean) in [(3, 4.0), (6, 0.3), (200, 4.0)] {
+            let summary: Intervals<0> = Readings::from_summary(n, mean as f32, 0.3).unwrap().into();
+            let (posterior, likelihood) = (
+                Model::new().with_mu(prior).posterior(&summary).unwrap(),
+                ln_likelihood(n, mean, 0.3),
+            );
+            let exact = Quadrature::new(mean, 0.3, |mu, sigma| {
+                likelihood(mu, sigma) + ln_prior(mu) - sigma.ln()
+            });
+            exact.assert_matches(
+                &format!("family {family} for mu, n = {n}"),
+                &posterior,
+                mean,
+                0.005,
+            );
+        }
+    }
+}
+
+#[test]
+fn two_modes_of_any_weight_and_distance() {
+    let model = Model::new().with_mu(Prior::normal(0.0, 1.0));
+    // Each distance gives both modes real weight at its n and SD.
+    for (n, sd, distances) in [
+        (3, 0.1, [3.5, 4.5]),
+        (5, 0.01, [7.5, 8.0]),
+        (20, 0.1, [14.0, 14.3]),
+        (100, 0.5, [28.7, 28.9]),
+    ] {
+        for distance in distances {
+            let (summary, likelihood) = (
+                Readings::from_summary(n, distance as f32, sd as f32).unwrap(),
+                ln_likelihood(n, distance, sd),
+            );
+            let exact = Quadrature::new(distance, 0.5, |mu, sigma| {
+                likelihood(mu, sigma) - 0.5 * mu * mu - sigma.ln()
+            });
+            let far = 1.0 - exact.ln_sigma.cdf((sd * distance).sqrt().ln());
+            let what = format!("two modes, n = {n}, {far:.3} in the far one");
+            exact.assert_matches(&what, &model.posterior(&summary).unwrap(), distance, 0.005);
+        }
+    }
+}
+
+#[test]
+fn conflicts_are_named() {
+    let model = Model::new().with_mu(Prior::normal(4.45, 0.6)).with_sigma(Prior::gamma(2.0, 0.5));
+    let conflict =
+        |n, mean: f32, sd| model.conflict(&Readings::from_summary(n, mean, sd).unwrap()).unwrap();
+    assert_eq!(conflict(6, 4.13, 0.29), Conflict::default());
+    assert_eq!(conflict(5, 7.86, 0.12), Conflict { mu: true, sigma: false });
+    assert_eq!(conflict(200, 4.15, 0.019), Conflict { mu: false, sigma: true });
+    assert_eq!(conflict(1, 40.0, 0.0), Conflict { mu: true, sigma: false });
+}
