@@ -30,6 +30,8 @@ pub enum FlagKind {
     CoarseResolution,
     /// The data contradict the prior.
     PriorConflict,
+    /// Specimens with only censored readings say nothing about sigma.
+    CensoredSpecimens,
     /// Posterior mass lies at the edge of an explicit grid.
     GridEdge,
     /// An explicit grid is too coarse for the posterior.

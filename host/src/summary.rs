@@ -27,6 +27,29 @@ impl Summary {
             upper: quantile(&draws, 1.0 - tail),
         }
     }
+
+    /// The summary after a change of unit or offset, or of scale if there is no mean.
+    pub(crate) fn map(self, change: impl Fn(f64) -> f64) -> Self {
+        let Self { mean, median, lower, upper } = self;
+        Self {
+            mean: mean.map(&change),
+            median: change(median),
+            lower: change(lower),
+            upper: change(upper),
+        }
+    }
+}
+
+impl From<bayeslet_core::precision::Summary> for Summary {
+    fn from(summary: bayeslet_core::precision::Summary) -> Self {
+        let bayeslet_core::precision::Summary { mean, median, lower, upper } = summary;
+        Self {
+            mean: mean.map(f64::from),
+            median: median.into(),
+            lower: lower.into(),
+            upper: upper.into(),
+        }
+    }
 }
 
 /// The `p` quantile of sorted draws, interpolated between neighbours.

@@ -20,15 +20,15 @@ pub struct Specimens {
     pub(in crate::precision) squares: Squares,
     /// The step on the model's scale, once for each degree of freedom.
     widths: Squares,
-    /// The duplicates that are 0, 1, 2 and more steps apart, on the linear scale.
-    pub(in crate::precision) pairs: [u32; 4],
+    /// The duplicates that are 0, 1, 2, 3, 4 and more steps apart, on the linear scale.
+    pub(in crate::precision) pairs: [u32; 6],
 }
 
 impl Specimens {
     /// No specimens yet.
     pub const fn on(scale: Scale) -> Self {
         let (squares, widths) = (Squares::ZERO, Squares::ZERO);
-        Self { scale, step: None, count: 0, degrees_of_freedom: 0, squares, widths, pairs: [0; 4] }
+        Self { scale, step: None, count: 0, degrees_of_freedom: 0, squares, widths, pairs: [0; 6] }
     }
 
     /// Sets the display step, before any specimen.
@@ -49,7 +49,7 @@ impl Specimens {
             one.widths.add(width, one.degrees_of_freedom as f32);
             if one.count == 2 && one.scale == Scale::Linear {
                 let steps_apart = one.squares.root_mean(0.5) / step;
-                one.pairs[((steps_apart + 0.5) as usize).min(3)] = 1;
+                one.pairs[((steps_apart + 0.5) as usize).min(5)] = 1;
             }
         }
         self.merge(&one)

@@ -39,6 +39,11 @@ impl Value {
         self.coarse as f64 + self.fine as f64
     }
 
+    /// The nearest `f32`, and the rest.
+    pub const fn parts(self) -> (f32, f32) {
+        (self.coarse, self.fine)
+    }
+
     /// The nearest `f32`.
     pub const fn to_f32(self) -> f32 {
         self.coarse

@@ -9,14 +9,17 @@ use crate::precision::float::{exp, ln};
 use crate::precision::prior::LogPrior;
 use crate::precision::{Error, Model, Prior};
 
+/// The steps between the readings of a close pair.
+const APART: [f32; 5] = [0.0, 1.0, 2.0, 3.0, 4.0];
+
 /// The terms of [`Specimens`].
 #[derive(Clone, Copy, Debug)]
 pub struct Pooled<'a> {
     setting: Setting,
     scatter: Scatter,
-    /// Under a coarse step, the duplicates that are 0, 1 and 2 steps apart. `scatter` has the others, and the
+    /// Under a coarse step, the duplicates that are 0 to 4 steps apart. `scatter` has the others, and the
     /// unit is the step.
-    close_pairs: [u32; 3],
+    close_pairs: [u32; 5],
     sigma_prior: LogPrior<'a>,
 }
 
@@ -28,24 +31,25 @@ impl<'a> Pooled<'a> {
         if !matches!(model.mu, Prior::Reference) {
             return Err(Error::NoCommonMean);
         }
-        let [same, one, two, far] = specimens.pairs;
-        let all_pairs = [one, two, far].into_iter().fold(same, u32::saturating_add)
-            == specimens.degrees_of_freedom();
+        let [close @ .., far] = specimens.pairs;
+        let all_pairs =
+            close.into_iter().fold(far, u32::saturating_add) == specimens.degrees_of_freedom();
         let step = specimens.width();
-        let (scatter, unit, close_pairs) = if all_pairs
-            && specimens.sd().is_some_and(|sd| step > sd)
-        {
-            // In steps, a pair that is k apart adds k² / 2 to the squares.
-            let squares = specimens.squares.total_in(step) - 0.5 * one as f32 - 2.0 * two as f32;
-            let variance = (squares / (far as f32).at_least(1.0)).at_least(4.5);
-            (
-                Scatter { degrees_of_freedom: far as f32, variance, blur: step_variance(1.0) },
-                step,
-                [same, one, two],
-            )
-        } else {
-            Scatter::within(specimens).map(|(scatter, unit)| (scatter, unit, [0; 3]))?
-        };
+        let (scatter, unit, close_pairs) =
+            if all_pairs && specimens.sd().is_some_and(|sd| step > sd) {
+                // In steps, a pair that is k apart adds k² / 2 to the squares.
+                let of_close: f32 =
+                    APART.iter().zip(close).map(|(k, count)| 0.5 * k * k * count as f32).sum();
+                let squares = specimens.squares.total_in(step) - of_close;
+                let variance = (squares / (far as f32).at_least(1.0)).at_least(12.5);
+                (
+                    Scatter { degrees_of_freedom: far as f32, variance, blur: step_variance(1.0) },
+                    step,
+                    close,
+                )
+            } else {
+                Scatter::within(specimens).map(|(scatter, unit)| (scatter, unit, [0; 5]))?
+            };
         let axes = Axes { frame: Frame::new(specimens.scale()), centre: 0.0, unit };
         let (count, degrees_of_freedom) =
             (specimens.count(), specimens.degrees_of_freedom() as f32);
@@ -65,7 +69,7 @@ impl Terms for Pooled<'_> {
     fn ln_marginal(&self, t: f32) -> f32 {
         let sigma = exp(t);
         let mut sum = self.scatter.ln_likelihood(sigma * sigma + self.scatter.blur);
-        for (apart, count) in [0.0, 1.0, 2.0].into_iter().zip(self.close_pairs) {
+        for (apart, count) in APART.into_iter().zip(self.close_pairs) {
             if count > 0 {
                 sum += count as f32 * ln_steps_apart(apart, core::f32::consts::SQRT_2 * sigma);
             }

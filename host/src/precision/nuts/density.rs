@@ -1,0 +1,240 @@
+//! The posterior density of every design, written from the model and sharing no code with the grid.
+//!
+//! The coordinates are ln sigma, mu, ln of the between-run SD, and the mean of each specimen or run
+//! that has rounded or censored readings. The other groups' means are integrated out. Each mean is
+//! measured from its rough conditional centre in its rough conditional SDs, which undoes the funnel.
+
+use std::collections::BTreeMap;
+
+use super::dual::Dual;
+use super::group::{Group, Moments};
+use super::priors::{ln_density_of_log, rough_log_moments, tail_order};
+use crate::mcmc::LogDensity;
+use crate::precision::{Design, Options, Prior};
+
+const LN_SIGMA: usize = 0;
+const MU: usize = 1;
+const LN_BETWEEN: usize = 2;
+/// The slot of the gradient that each group's mean has in turn.
+const GROUP: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Kind {
+    Repeats,
+    Specimens,
+    Runs,
+}
+
+/// The log posterior density. It records sigma, then mu − `origin`, then the between-run SD.
+#[derive(Clone, Debug)]
+pub(super) struct Density<'a> {
+    kind: Kind,
+    options: &'a Options,
+    pub origin: f64,
+    /// The groups whose means are coordinates.
+    explicit: Vec<Group>,
+    /// Of the other groups: the readings about their own means, and those means by group size.
+    within: Moments,
+    means_by_size: BTreeMap<u64, Moments>,
+    /// Of all groups, roughly: their means, their mean size, and sigma.
+    means: Moments,
+    size: f64,
+    sd: f64,
+    /// The variance that rounding adds.
+    blur: f64,
+    /// The power at which the likelihood of ln sigma falls, if mu's prior is flat.
+    degrees_of_freedom: f64,
+}
+
+/// The parameters that all groups share, with the log prior and the log Jacobian.
+struct Shared {
+    sigma: Dual,
+    mu: Dual,
+    between: Dual,
+    ln_prior: Dual,
+}
+
+impl<'a> Density<'a> {
+    /// `sd` is a guess at sigma, and `step` the display step on the model's scale.
+    pub fn new(
+        mut groups: Vec<Group>,
+        design: &Design,
+        sd: f64,
+        step: f64,
+        options: &'a Options,
+    ) -> Self {
+        let kind = match design {
+            Design::Repeats => Kind::Repeats,
+            Design::Specimens(_) => Kind::Specimens,
+            Design::Runs(_) => Kind::Runs,
+        };
+        let all_means = groups
+            .iter()
+            .fold(Moments::default(), |all, group| all.merged(&Moments::of(group.rough.mean)));
+        let (origin, means) = (all_means.mean, Moments { mean: 0.0, ..all_means });
+        let size = groups.iter().map(|group| group.rough.count).sum::<f64>() / means.count;
+        let degrees_of_freedom = groups.iter().map(|group| (group.bounded - 1.0).max(0.0)).sum();
+        groups.iter_mut().for_each(|group| group.shift(origin));
+
+        let (mut within, mut means_by_size) = (Moments::default(), BTreeMap::<u64, Moments>::new());
+        groups.retain(|Group { exact, intervals, .. }| {
+            let integrated = kind != Kind::Repeats && intervals.is_empty();
+            if integrated {
+                within = within.merged(&Moments { count: exact.count - 1.0, mean: 0.0, ..*exact });
+                let means = means_by_size.entry(exact.count as u64).or_default();
+                *means = means.merged(&Moments::of(exact.mean));
+            }
+            !integrated
+        });
+        let (explicit, blur) = (groups, step * step / 12.0);
+        Self {
+            kind,
+            options,
+            origin,
+            explicit,
+            within,
+            means_by_size,
+            means,
+            size,
+            sd,
+            blur,
+            degrees_of_freedom,
+        }
+    }
+
+    pub fn dimension(&self) -> usize {
+        self.shared_count() + if self.kind == Kind::Repeats { 0 } else { self.explicit.len() }
+    }
+
+    /// Whether sigma has a mean, and whether the SD of a new reading has.
+    pub fn have_means(&self) -> (bool, bool) {
+        let from_mu = f64::from(self.options.mu_prior != Prior::Reference);
+        let between = self.means.count - 1.0 + from_mu;
+        let own = self.degrees_of_freedom + tail_order(&self.options.sigma_prior);
+        let sigma = own + if self.kind == Kind::Specimens { 0.0 } else { between } > 1.0;
+        (sigma, sigma && (self.kind != Kind::Runs || between > 1.0))
+    }
+
+    /// About how many more readings give sigma, or the within-laboratory SD, one more degree of freedom.
+    pub fn readings_per_degree(&self, within_lab: bool) -> f64 {
+        if within_lab {
+            0.5 * (self.size + 1.0)
+        } else {
+            self.size * self.means.count / (self.degrees_of_freedom + 1.0)
+        }
+    }
+
+    fn shared_count(&self) -> usize {
+        match self.kind {
+            Kind::Specimens => 1,
+            Kind::Repeats => 2,
+            Kind::Runs => 3,
+        }
+    }
+
+    fn shared(&self, position: &[f64]) -> Shared {
+        let coordinate = |slot: usize| Dual::coordinate(position[slot], slot);
+        let ln_sigma = coordinate(LN_SIGMA) * self.stride() + self.sd.ln();
+        let sigma = ln_sigma.exp();
+        let mut ln_prior = ln_density_of_log(&self.options.sigma_prior, ln_sigma, self.blur);
+        let (mut mu, mut between) = (Dual::from(0.0), Dual::from(0.0));
+        let mut variance_of_mean = (sigma.squared() + self.blur) / self.size;
+        if self.kind == Kind::Runs {
+            let rough =
+                (self.means.squares / (self.means.count - 1.0)).max(self.sd * self.sd / self.size);
+            between = (coordinate(LN_BETWEEN) * self.means.count.powf(-0.5)).exp() * rough.sqrt();
+            variance_of_mean += between.squared();
+            ln_prior += (between.squared() / variance_of_mean).ln();
+        }
+        if self.kind != Kind::Specimens {
+            let ln_prior_of_mu;
+            (mu, ln_prior_of_mu) = self.mu(coordinate(MU), variance_of_mean / self.means.count);
+            ln_prior += ln_prior_of_mu;
+        }
+        Shared { sigma, mu, between, ln_prior }
+    }
+
+    /// About the posterior SD of ln sigma, so that chains start near the bulk at any n.
+    fn stride(&self) -> f64 {
+        (self.degrees_of_freedom + 1.0).powf(-0.5)
+    }
+
+    /// Mu − origin and its log prior with the Jacobian, given the variance of the data's mean.
+    fn mu(&self, coordinate: Dual, variance: Dual) -> (Dual, Dual) {
+        let prior = &self.options.mu_prior;
+        if let Prior::Normal { mean, sd } = *prior {
+            let (mu, jacobian) =
+                blend(coordinate, (0.0, variance), ((mean - self.origin).into(), (sd * sd).into()));
+            (mu, jacobian + ((mu - (mean - self.origin)) / sd).squared() * -0.5)
+        } else if let Some((centre, sd)) = rough_log_moments(prior) {
+            // This prior is on mu > 0, so the coordinate is of u = ln(mu / base).
+            let base = self.origin.max(self.sd / self.size.sqrt());
+            let of_data = (0.0, variance / (variance + base * base) * 4.0);
+            let (u, jacobian) =
+                blend(coordinate, of_data, ((centre - base.ln()).into(), (sd * sd).into()));
+            let mu = u.chain(u.value.exp_m1(), u.value.exp()) * base + (base - self.origin);
+            (mu, jacobian + ln_density_of_log(prior, u + base.ln(), 0.0))
+        } else {
+            (coordinate * variance.sqrt(), variance.ln() * 0.5)
+        }
+    }
+
+    /// The terms of one specimen or run whose mean is a coordinate.
+    fn ln_group(
+        &self,
+        group: &Group,
+        coordinate: Dual,
+        Shared { sigma, mu, between, .. }: &Shared,
+    ) -> Dual {
+        let variance = (sigma.squared() + self.blur) / group.rough.count;
+        if self.kind == Kind::Specimens {
+            let mean = coordinate * variance.sqrt() + group.rough.mean;
+            return group.ln_likelihood(mean, *sigma) + variance.ln() * 0.5;
+        }
+        let (mean, jacobian) =
+            blend(coordinate, (group.rough.mean, variance), (*mu, between.squared()));
+        group.ln_likelihood(mean, *sigma)
+            + Moments::of(0.0).ln_likelihood(mean - *mu, between.squared())
+            + jacobian
+    }
+}
+
+/// The value at a coordinate, measured on the product of two normals (mean, variance), and the log Jacobian.
+fn blend(coordinate: Dual, data: (f64, Dual), prior: (Dual, Dual)) -> (Dual, Dual) {
+    let pull = data.1 / (data.1 + prior.1);
+    let variance = pull * prior.1;
+    ((prior.0 - data.0) * pull + data.0 + coordinate * variance.sqrt(), variance.ln() * 0.5)
+}
+
+impl LogDensity for Density<'_> {
+    fn centre(&self) -> Vec<f64> {
+        vec![0.0; self.dimension()]
+    }
+
+    fn ln_density(&mut self, position: &[f64], gradient: &mut [f64]) -> f64 {
+        let (shared, first_group) = (self.shared(position), self.shared_count());
+        let Shared { sigma, mu, between, ln_prior: mut total } = shared;
+        total += self.within.ln_likelihood(0.0.into(), sigma.squared());
+        if self.kind == Kind::Runs {
+            for (&size, means) in &self.means_by_size {
+                total += means.ln_likelihood(mu, between.squared() + sigma.squared() / size as f64);
+            }
+        }
+        for (index, group) in (first_group..).zip(&self.explicit) {
+            if self.kind == Kind::Repeats {
+                total += group.ln_likelihood(mu, sigma);
+            } else {
+                let term = self.ln_group(group, Dual::coordinate(position[index], GROUP), &shared);
+                gradient[index] = term.gradient[GROUP];
+                total += term;
+            }
+        }
+        gradient[..first_group].copy_from_slice(&total.gradient[..first_group]);
+        total.value
+    }
+
+    fn record(&mut self, position: &[f64], quantities: &mut Vec<f64>) {
+        let Shared { sigma, mu, between, .. } = self.shared(position);
+        quantities.extend(&[sigma.value, mu.value, between.value][..self.shared_count()]);
+    }
+}
