@@ -39,7 +39,8 @@ pub(super) fn split(line: &str, mark: Option<DecimalMark>) -> Result<List<'_>, (
 }
 
 fn is_name(text: &str) -> bool {
-    let is_value = |word: &str| is_number(word) || is_spoilt_number(word) || word.contains('(');
+    let is_value =
+        |word: &str| is_number(word) || is_spoilt_number(word) || word.contains(['(', '[']);
     let first_word = text.split_whitespace().next().unwrap_or_default();
     let is_spoilt = is_value(first_word) || is_missing(first_word) && first_word != "Na";
     !is_spoilt && !text.split_whitespace().any(is_number)

@@ -21,6 +21,7 @@ mod layout;
 mod list;
 mod names;
 mod number;
+mod options;
 mod sample;
 mod source;
 mod table;
@@ -28,7 +29,10 @@ mod table;
 pub use error::{CellProblem, Error, RowProblem};
 pub use groups::Groups;
 pub use number::DecimalMark;
+pub use options::{Level, OptionError, Positive, Span};
 pub use table::{Estimates, Matrix, Readings, Select, Spread, Spreads, Table};
+
+use crate::{Flag, FlagKind};
 
 /// The most rows in a table.
 pub const MAX_ROWS: u64 = 20_000_000;
@@ -56,4 +60,14 @@ impl Reading {
         let (Self::Value(number) | Self::Below(number) | Self::Above(number)) = self;
         number
     }
+}
+
+/// The flag that counts the rows skipped for an empty or `NA` cell, if there were any.
+pub fn skipped_flag(skipped: usize) -> Option<Flag> {
+    let rows = if skipped == 1 { "row was" } else { "rows were" };
+    let message = format!(
+        "{skipped} {rows} skipped for an empty or NA cell. That does no harm unless values are \
+         missing because they were high or low."
+    );
+    (skipped > 0).then(|| Flag::new(FlagKind::SkippedCells, message))
 }

@@ -1,1 +1,13 @@
-//! The report module.
+//! Results for people: an [`Account`] in plain words, and a [`Page`] that adds the figures.
+
+mod account;
+mod chart;
+mod deconvolve;
+mod digits;
+mod page;
+mod precision;
+
+pub use account::Account;
+pub use deconvolve::Deconvolution;
+pub use page::{Figure, Page};
+pub use precision::Precision;

@@ -1,5 +1,11 @@
 //! The table reader, the option parsers and the binary, as users meet them.
 
+mod browser;
 #[path = "../common/mod.rs"]
 mod common;
+mod deconvolve;
+mod files;
+mod folder;
+mod precision;
 mod tables;
+mod usage;

@@ -1,3 +1,69 @@
-//! The command line.
+//! The command line: options in, one library call, and the answer out.
 
-fn main() {}
+mod common;
+mod deconvolve;
+mod files;
+mod precision;
+mod progress;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::{Parser, Subcommand};
+
+use common::{Answer, Common};
+use progress::Progress;
+
+/// How precise is a device, and what lies behind noisy results?
+#[derive(Debug, Parser)]
+#[command(version, max_term_width = 100, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    common: Common,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  echo 4.0 3.9 4.0 4.0 4.7 4.2 | bayeslet precision -
+  bayeslet deconvolve results.csv --units shrunk.csv
+  bayeslet fleet devices.csv --prior-out prior.json
+  bayeslet crosscheck precision readings.csv
+
+Exit status: 0 for an answer, 1 for an unconverged fit or a failed cross-check, 2 for bad input.";
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    Precision(precision::Command),
+    Deconvolve(deconvolve::Command),
+}
+
+fn main() -> ExitCode {
+    match run(&Cli::parse()) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::from(1),
+        Err(error) => {
+            // Nothing is left to do if standard error is closed too.
+            let _ = writeln!(io::stderr(), "error: {error:#}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// Whether the answer passed its own checks.
+fn run(Cli { command, common }: &Cli) -> Result<bool> {
+    let threads = common.threads.map_or(0, usize::from);
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
+    let progress = Progress::start();
+    let Answer { text, is_sound } = match command {
+        Command::Precision(command) => command.run(common, &progress)?,
+        Command::Deconvolve(command) => command.run(common, &progress)?,
+    };
+    drop(progress);
+    match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(is_sound),
+        written => written.map(|()| is_sound).context("cannot write the answer"),
+    }
+}

@@ -1,0 +1,167 @@
+//! What all commands share: their options, their way to read a table, and their answer.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow};
+use bayeslet::input::{self, CellProblem, DecimalMark, Level, Positive, Table};
+use bayeslet::report::{Account, Page};
+use clap::{Args, ValueEnum};
+use serde::Serialize;
+
+use crate::files::Outputs;
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Options of every command")]
+pub struct Common {
+    /// Print one JSON object instead of words
+    #[arg(long, global = true)]
+    json: bool,
+    /// Also write one self-contained page, with the plots
+    #[arg(long, global = true, value_name = "OUT.html")]
+    pub report: Option<PathBuf>,
+    /// The probability that each interval holds
+    #[arg(long, global = true, default_value = "0.95", allow_negative_numbers = true)]
+    pub level: Level,
+    /// The decimal mark, for numbers such as 1,234 that do not show it
+    #[arg(long, global = true, value_name = "MARK", ignore_case = true)]
+    decimal: Option<Mark>,
+    /// The seed of all random numbers; equal commands give equal output
+    #[arg(
+        long,
+        global = true,
+        value_name = "S",
+        default_value_t = 1,
+        allow_negative_numbers = true
+    )]
+    pub seed: u64,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, global = true, value_name = "T", allow_negative_numbers = true)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=256))]
+    pub threads: Option<u16>,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Mark {
+    Point,
+    Comma,
+}
+
+/// How a device gives its readings.
+#[derive(Debug, Args)]
+pub struct Instrument {
+    /// The step that the display rounds to
+    #[arg(long, value_name = "STEP", allow_negative_numbers = true)]
+    resolution: Option<Positive>,
+    /// Model the logarithms, for readings whose scatter grows with their size
+    #[arg(long)]
+    pub log: bool,
+}
+
+impl Instrument {
+    pub fn resolution(&self) -> Option<f64> {
+        self.resolution.map(|step| step.0)
+    }
+}
+
+/// What goes to standard output.
+pub struct Answer {
+    pub text: String,
+    /// False for an unconverged fit or a failed cross-check.
+    pub is_sound: bool,
+}
+
+impl Common {
+    pub fn open<'a>(&self, path: &'a Path) -> Result<Input<'a>> {
+        let table = Table::open(path).map_err(|error| explain(path, error))?;
+        Ok(self.input(path, table))
+    }
+
+    pub fn input<'a>(&self, path: &'a Path, table: Table) -> Input<'a> {
+        let mark = self.decimal.map(|mark| match mark {
+            Mark::Point => DecimalMark::Point,
+            Mark::Comma => DecimalMark::Comma,
+        });
+        Input { path, table: table.with_decimal_mark(mark) }
+    }
+
+    /// Writes the page if one was asked for, with the input and the command in its record.
+    pub fn write_report(
+        &self,
+        outputs: &mut Outputs,
+        input: &Path,
+        page: impl FnOnce() -> Result<Page>,
+    ) -> Result<()> {
+        outputs.write(&self.report, |file| {
+            let mut page = page()?;
+            let arguments = std::env::args_os().skip(1).map(|a| a.to_string_lossy().into_owned());
+            page.record("Input", name(input));
+            page.record("Command", format!("bayeslet {}", arguments.collect::<Vec<_>>().join(" ")));
+            page.record("Seed", self.seed);
+            Ok(write!(file, "{page}")?)
+        })
+    }
+
+    /// The result as JSON with the count of skipped rows, or else in words.
+    pub fn text(
+        &self,
+        result: &impl Serialize,
+        skipped: usize,
+        account: impl FnOnce() -> Result<Account>,
+    ) -> Result<String> {
+        #[derive(Serialize)]
+        struct Json<T> {
+            #[serde(flatten)]
+            result: T,
+            skipped: usize,
+        }
+        if self.json {
+            Ok(serde_json::to_string(&Json { result, skipped })? + "\n")
+        } else {
+            Ok(account()?.to_string())
+        }
+    }
+}
+
+/// A table, and the name that its errors begin with.
+pub struct Input<'a> {
+    path: &'a Path,
+    table: Table,
+}
+
+impl Input<'_> {
+    pub fn read<T>(&self, read: impl FnOnce(&Table) -> Result<T, input::Error>) -> Result<T> {
+        read(&self.table).map_err(|error| explain(self.path, error))
+    }
+
+    pub fn table(&self) -> &Table {
+        &self.table
+    }
+}
+
+pub fn name(path: &Path) -> String {
+    if path == "-" { "standard input".into() } else { path.display().to_string() }
+}
+
+/// An error with its file's name, and the option that would settle it.
+pub fn explain(path: &Path, error: input::Error) -> anyhow::Error {
+    use input::Error::{Cell, Io, NoNumericColumn, NoSuchColumn, SeveralColumns};
+    let advice = match &error {
+        SeveralColumns(_) | NoNumericColumn(_) => "\nChoose one with --column NAME.",
+        NoSuchColumn { .. } => "\nName the columns by their options (see --help), or by position.",
+        Cell { problem: CellProblem::AmbiguousMark | CellProblem::AmbiguousComma, .. } => {
+            "\nSay which mark is the decimal one, with --decimal point or --decimal comma."
+        }
+        Io(_)
+            if name(path).starts_with(|c: char| c.is_ascii_digit())
+                && path.extension().is_none_or(is_digits) =>
+        {
+            "\nTo type readings, pipe them in: echo 4.0 3.9 4.7 | bayeslet precision -"
+        }
+        _ => "",
+    };
+    anyhow!("{}: {error}{advice}", name(path))
+}
+
+fn is_digits(text: &std::ffi::OsStr) -> bool {
+    text.as_encoded_bytes().iter().all(u8::is_ascii_digit)
+}

@@ -1,0 +1,174 @@
+//! The values of options, as text: numbers, ranges, bins, grids and priors.
+
+use std::str::FromStr;
+
+use super::Reading;
+use super::error::Quoted;
+use super::number::{self, Clue, DecimalMark};
+use crate::mixture::{self, Bins};
+use crate::precision::{Axis, Prior};
+
+/// Why an option's value could not be read.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum OptionError {
+    /// The text does not have the form that is named.
+    #[error("expected {0}")]
+    Form(&'static str),
+    /// A part of the text is no finite number.
+    #[error("{} is not a number", Quoted(.0))]
+    NotANumber(String),
+    /// A comma may mark decimals or thousands.
+    #[error("{} could be read two ways: write it with a decimal point, or with no mark", Quoted(.0))]
+    Ambiguous(String),
+    /// A number that must be positive is not.
+    #[error("{} is not above zero", Quoted(.0))]
+    NotPositive(String),
+    /// The text names no family of priors.
+    #[error(
+        "expected normal:MEAN,SD, gamma:SHAPE,SCALE, lognormal:MEDIAN,LOG_SD, half-normal:SCALE \
+         or the path of a table"
+    )]
+    UnknownPrior,
+    /// A grid has too few or too many points.
+    #[error("a grid takes from 2 to {max} points, not {0}", max = Axis::MAX_POINTS)]
+    Points(usize),
+    /// The bins are impossible.
+    #[error(transparent)]
+    Bins(#[from] mixture::Error),
+}
+
+fn number(text: &str) -> Result<f64, OptionError> {
+    match number::parse(text.trim(), None) {
+        Some((_, Clue::Either(DecimalMark::Comma))) => Err(OptionError::Ambiguous(text.into())),
+        Some((Reading::Value(value), _)) => Ok(value),
+        _ => Err(OptionError::NotANumber(text.into())),
+    }
+}
+
+/// Exactly `N` fields between `separator`s.
+fn fields<'a, const N: usize>(
+    text: &'a str,
+    separator: char,
+    form: &'static str,
+) -> Result<[&'a str; N], OptionError> {
+    let fields: Vec<&str> = text.split(separator).map(str::trim).collect();
+    fields.try_into().map_err(|_| OptionError::Form(form))
+}
+
+/// `LO:HI:N`.
+fn steps(text: &str, form: &'static str) -> Result<(f64, f64, usize), OptionError> {
+    let [low, high, count] = fields(text, ':', form)?;
+    let (low, high) = (number(low)?, number(high)?);
+    if low >= high {
+        return Err(OptionError::Form("LO below HI"));
+    }
+    Ok((low, high, count.parse().map_err(|_| OptionError::Form("a whole number after HI"))?))
+}
+
+/// A number above zero, with either decimal mark.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Positive(pub f64);
+
+impl FromStr for Positive {
+    type Err = OptionError;
+
+    fn from_str(text: &str) -> Result<Self, OptionError> {
+        let value = number(text)?;
+        if value > 0.0 { Ok(Self(value)) } else { Err(OptionError::NotPositive(text.into())) }
+    }
+}
+
+/// The probability of an interval, as `0.95` or `95%`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Level(pub f64);
+
+impl FromStr for Level {
+    type Err = OptionError;
+
+    fn from_str(text: &str) -> Result<Self, OptionError> {
+        let level = match text.trim().strip_suffix('%') {
+            Some(percent) => number(percent)? / 100.0,
+            None => number(text)?,
+        };
+        let form = OptionError::Form("a probability between 0 and 1, such as 0.95 or 95%");
+        if level > 0.0 && level < 1.0 { Ok(Self(level)) } else { Err(form) }
+    }
+}
+
+/// The range `LO:HI`. An end that is left out, or `inf`, is open.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Span {
+    /// The lower end.
+    pub low: f64,
+    /// The upper end.
+    pub high: f64,
+}
+
+impl FromStr for Span {
+    type Err = OptionError;
+
+    fn from_str(text: &str) -> Result<Self, OptionError> {
+        let [low, high] = fields(text, ':', "LO:HI, such as -0.5:0.5")?;
+        let end = |text: &str, open: f64| {
+            if text.is_empty() || text.parse() == Ok(open) { Ok(open) } else { number(text) }
+        };
+        let (low, high) = (end(low, f64::NEG_INFINITY)?, end(high, f64::INFINITY)?);
+        if low <= high { Ok(Self { low, high }) } else { Err(OptionError::Form("LO below HI")) }
+    }
+}
+
+/// `LO:HI:K` for equal bins, or the edges with commas between them.
+impl FromStr for Bins {
+    type Err = OptionError;
+
+    fn from_str(text: &str) -> Result<Self, OptionError> {
+        if text.contains(',') && !text.contains(':') {
+            return Ok(Self::from_edges(text.split(',').map(number).collect::<Result<_, _>>()?)?);
+        }
+        let (low, high, count) = steps(text, "LO:HI:K, such as -2:5:70")?;
+        Ok(Self::equal(low, high, count)?)
+    }
+}
+
+/// `LO:HI:N`, for `N` points that include both ends.
+impl FromStr for Axis {
+    type Err = OptionError;
+
+    fn from_str(text: &str) -> Result<Self, OptionError> {
+        let (low, high, points) = steps(text, "LO:HI:N, such as 2:7:51")?;
+        let axis = Self { low, high, points };
+        (2..=Self::MAX_POINTS).contains(&points).then_some(axis).ok_or(OptionError::Points(points))
+    }
+}
+
+/// `normal:MEAN,SD`, `gamma:SHAPE,SCALE`, `lognormal:MEDIAN,LOG_SD`, `half-normal:SCALE` or
+/// `default`.
+impl FromStr for Prior {
+    type Err = OptionError;
+
+    fn from_str(text: &str) -> Result<Self, OptionError> {
+        let (family, parameters) = text.split_once(':').unwrap_or((text, ""));
+        let positive = |text: &str| text.parse().map(|Positive(value)| value);
+        Ok(match &*family.trim().to_lowercase().replace(['-', '_'], "") {
+            "default" if parameters.is_empty() => Self::Reference,
+            "normal" => {
+                let [mean, sd] = fields(parameters, ',', "normal:MEAN,SD")?;
+                Self::Normal { mean: number(mean)?, sd: positive(sd)? }
+            }
+            "gamma" => {
+                let [shape, scale] = fields(parameters, ',', "gamma:SHAPE,SCALE")?;
+                Self::Gamma { shape: positive(shape)?, scale: positive(scale)? }
+            }
+            "lognormal" => {
+                let [median, log_sd] = fields(parameters, ',', "lognormal:MEDIAN,LOG_SD")?;
+                Self::LogNormal { median: positive(median)?, log_sd: positive(log_sd)? }
+            }
+            "halfnormal" => {
+                let [scale] = fields(parameters, ',', "half-normal:SCALE")?;
+                Self::HalfNormal { scale: positive(scale)? }
+            }
+            _ => return Err(OptionError::UnknownPrior),
+        })
+    }
+}

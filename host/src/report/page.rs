@@ -1,0 +1,156 @@
+//! One self-contained HTML page.
+
+use std::fmt;
+
+use super::account::{Account, Grid, kind_name, printable};
+use super::chart::{Chart, HEIGHT, Mark, Style, WIDTH};
+
+/// A result with its figures, and a record of how it was obtained.
+///
+/// `Display` writes it as one HTML page, which has no scripts and loads nothing.
+#[derive(Clone, Debug)]
+pub struct Page {
+    pub(super) title: &'static str,
+    pub(super) account: Account,
+    pub(super) figures: Vec<Figure>,
+    /// Tables too long for a terminal, each under its heading.
+    pub(super) appendix: Vec<(String, Grid)>,
+    pub(super) record: Vec<(String, String)>,
+}
+
+impl Page {
+    pub(super) fn new(title: &'static str, account: Account) -> Self {
+        Self { title, account, figures: Vec::new(), appendix: Vec::new(), record: Vec::new() }
+    }
+
+    /// Adds a line to the record, such as the name of the input file.
+    pub fn record(&mut self, what: &str, value: impl fmt::Display) {
+        self.record.push((what.to_owned(), value.to_string()));
+    }
+
+    /// The page's figures.
+    pub fn figures(&self) -> &[Figure] {
+        &self.figures
+    }
+}
+
+/// One plot, with its heading and its caption.
+#[derive(Clone, Debug)]
+pub struct Figure {
+    heading: &'static str,
+    caption: String,
+    svg: String,
+    key: Vec<Style>,
+}
+
+impl Figure {
+    pub(super) fn new(heading: &'static str, chart: Chart, caption: impl Into<String>) -> Self {
+        let (svg, key) = chart.render();
+        Self { heading, caption: caption.into(), svg, key }
+    }
+
+    /// The plot with its heading and its key, as an SVG file of its own.
+    pub fn to_svg(&self) -> String {
+        let entry = |Style { mark, colour, label }: &Style| {
+            let sign = if *mark == Mark::Dashes { "╌╌" } else { "━" };
+            format!("<tspan dx=\"12\" fill=\"{colour}\">{sign} {}</tspan>", Text(label))
+        };
+        let key: String = self.key.iter().map(entry).collect();
+        let (middle, height) = (WIDTH / 2.0, HEIGHT + 56.0);
+        format!(
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{WIDTH}\" height=\"{height}\" \
+             font-family=\"system-ui, sans-serif\">\n\
+             <rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n\
+             <g transform=\"translate(0 26)\">{}</g>\n<g text-anchor=\"middle\" font-size=\"14\">\n\
+             <text x=\"{middle}\" y=\"24\" font-weight=\"bold\">{}</text>\n\
+             <text x=\"{middle}\" y=\"{}\">{key}</text>\n</g>\n</svg>\n",
+            self.svg,
+            self.heading,
+            height - 12.0,
+        )
+    }
+}
+
+/// Text that stays text in HTML.
+struct Text<'a>(&'a str);
+
+impl fmt::Display for Text<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        printable(self.0).chars().try_for_each(|character| match character {
+            '&' => f.write_str("&amp;"),
+            '<' => f.write_str("&lt;"),
+            '>' => f.write_str("&gt;"),
+            '"' => f.write_str("&quot;"),
+            _ => write!(f, "{character}"),
+        })
+    }
+}
+
+impl fmt::Display for Page {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { title, account, figures, appendix, record } = self;
+        writeln!(f, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">")?;
+        writeln!(f, "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">")?;
+        writeln!(f, "<title>{title}</title>\n<style>\n{}</style>", include_str!("page.css"))?;
+        writeln!(f, "</head>\n<body>\n<h1>{title}</h1>\n<section class=\"answer\">")?;
+        for paragraph in &account.answer {
+            writeln!(f, "<p>{}</p>", Text(paragraph))?;
+        }
+        writeln!(f, "</section>")?;
+        account.tables.iter().try_for_each(|table| write_table(f, table))?;
+        for note in &account.notes {
+            writeln!(f, "<p class=\"note\">{}</p>", Text(note))?;
+        }
+        for flag in &account.flags {
+            let (kind, message) = (kind_name(flag), Text(&flag.message));
+            writeln!(f, "<p class=\"flag\"><strong>Check ({kind}):</strong> {message}</p>")?;
+        }
+
+        writeln!(f, "<section class=\"figures\">")?;
+        figures.iter().try_for_each(|figure| write_figure(f, figure))?;
+        writeln!(f, "</section>")?;
+        for (heading, table) in appendix {
+            writeln!(f, "<h2>{}</h2>", Text(heading))?;
+            write_table(f, table)?;
+        }
+        writeln!(f, "<section class=\"record\">\n<h2>Record</h2>\n<dl>")?;
+        for (what, value) in record {
+            writeln!(f, "<dt>{}</dt><dd>{}</dd>", Text(what), Text(value))?;
+        }
+        writeln!(f, "<dt>Version</dt><dd>bayeslet {}</dd>", env!("CARGO_PKG_VERSION"))?;
+        writeln!(f, "</dl>\n</section>\n</body>\n</html>")
+    }
+}
+
+fn write_table(f: &mut fmt::Formatter<'_>, table: &Grid) -> fmt::Result {
+    write!(f, "<div class=\"table\"><table>\n<thead><tr>")?;
+    table.head.iter().try_for_each(|cell| write!(f, "<th scope=\"col\">{}</th>", Text(cell)))?;
+    writeln!(f, "</tr></thead>")?;
+    for row in &table.rows {
+        write!(f, "<tr><th scope=\"row\">{}</th>", Text(&row[0]))?;
+        row[1..].iter().try_for_each(|cell| write!(f, "<td>{}</td>", Text(cell)))?;
+        writeln!(f, "</tr>")?;
+    }
+    writeln!(f, "</table></div>")
+}
+
+fn write_figure(f: &mut fmt::Formatter<'_>, figure: &Figure) -> fmt::Result {
+    let Figure { heading, caption, svg, key } = figure;
+    writeln!(f, "<figure>\n<h2>{heading}</h2>")?;
+    writeln!(f, "<div role=\"img\" aria-label=\"{heading}\">{svg}</div>\n<ul class=\"key\">")?;
+    for Style { mark, colour, label } in key {
+        let (class, opacity) = match *mark {
+            Mark::Line => ("line", 1.0),
+            Mark::Dashes => ("dashes", 1.0),
+            Mark::Thread(opacity) => ("line", opacity),
+            Mark::Area(opacity) => ("area", opacity),
+            Mark::Dots(_) => ("dot", 1.0),
+            Mark::Up => ("up", 1.0),
+            Mark::Down => ("down", 1.0),
+        };
+        let swatch =
+            format!("<i class=\"{class}\" style=\"color:{colour};opacity:{opacity}\"></i>");
+        writeln!(f, "<li>{swatch}{}</li>", Text(label))?;
+    }
+    writeln!(f, "</ul>\n<figcaption>{}</figcaption>\n</figure>", Text(caption))
+}

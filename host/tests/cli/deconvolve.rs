@@ -1,0 +1,136 @@
+//! `bayeslet deconvolve`.
+
+use approx::assert_abs_diff_eq;
+use serde_json::Value;
+
+use crate::common::public_data;
+use crate::folder::{Folder, assert_says, flag_kinds, number};
+
+const EFFECTS: &str = "deconvolve effects.csv --bins -2.05:4.95:70";
+
+fn columns(csv: &str) -> (Vec<&str>, Vec<Vec<f64>>) {
+    let mut lines = csv.lines();
+    let header = lines.next().unwrap().split(',').collect();
+    (
+        header,
+        lines.map(|line| line.split(',').map(|cell| cell.parse().unwrap()).collect()).collect(),
+    )
+}
+
+#[test]
+fn the_npmle_gives_the_published_fit_and_shrinkage() {
+    for (engine, gap, tolerance) in [("host", 1e-10, 1e-6), ("core", 1e-4, 0.05)] {
+        let folder = Folder::new();
+        let options = format!("--method npmle --engine {engine} --mass -0.55:0.45 --mass :1.25");
+        let answer = folder.run(&format!("{EFFECTS} {options} --units u.csv --json")).json();
+        assert_eq!(answer["method"], "npmle");
+        assert!(number(&answer["kkt_gap"]) <= gap);
+        assert_abs_diff_eq!(number(&answer["log_likelihood"]), -2786.89896835, epsilon = tolerance);
+        assert_abs_diff_eq!(number(&answer["mass"][0]["mean"]), 0.602, epsilon = 2e-3);
+        assert_abs_diff_eq!(number(&answer["mass"][1]["mean"]), 0.608, epsilon = 2e-3);
+
+        let units = folder.read("u.csv");
+        let (header, rows) = columns(&units);
+        assert_eq!(header, ["estimate", "se", "truth", "mean", "sd", "lower", "upper", "lfsr"]);
+        let squares: f64 = rows.iter().map(|row| (row[3] - row[2]).powi(2)).sum();
+        assert_abs_diff_eq!(squares / 1500.0, 0.527, epsilon = 2e-3);
+    }
+}
+
+#[test]
+fn a_posterior_has_its_bands_and_draws_and_is_the_same_on_any_threads() {
+    let folder = Folder::new();
+    let run = |options: &str| {
+        let model = "--prior dirichlet:1 --mass -0.55:0.45 --chains 2 --json";
+        folder.run(&format!("{EFFECTS} {model} {options}")).json()
+    };
+    let answer = run("--threads 1 --save-draws draws.csv");
+    assert_eq!(answer["method"], "nuts");
+    assert_abs_diff_eq!(number(&answer["mass"][0]["mean"]), 0.444, epsilon = 0.01);
+    assert_abs_diff_eq!(number(&answer["prior_information_ratio"]), 1.98, epsilon = 0.05);
+    for name in ["centers", "weights", "sd", "lower", "upper"] {
+        assert_eq!(answer[name].as_array().unwrap().len(), 70);
+    }
+    assert!(number(&answer["diagnostics"]["max_rhat"]) <= 1.01);
+    assert_eq!(run("--threads 3"), answer);
+    assert_ne!(run("--seed 2"), answer);
+
+    let draws = folder.read("draws.csv");
+    let (header, rows) = columns(&draws);
+    assert_eq!((&header[..3], header.len()), (&["chain", "draw", "bin_1"][..], 72));
+    assert_eq!(rows.last().unwrap()[..2], [2.0, rows.len() as f64 / 2.0]);
+    let mean = rows.iter().map(|row| row[22]).sum::<f64>() / rows.len() as f64;
+    assert_abs_diff_eq!(mean, number(&answer["weights"][20]), epsilon = 1e-12);
+}
+
+#[test]
+fn an_unconverged_fit_still_answers_and_exits_1() {
+    let output = Folder::new().run(&format!("{EFFECTS} --method nuts --chains 1 --draws 4 --json"));
+    assert_eq!(output.status, 1);
+    assert!(flag_kinds(&serde_json::from_str(&output.stdout).unwrap()).contains(&"not-converged"));
+}
+
+#[test]
+fn a_weighted_matrix_gives_the_closed_form() {
+    let folder = Folder::new().with("m.csv", "1,0\n0,1\n").with("w.csv", "3\n1\n");
+    let command = "deconvolve --likelihoods m.csv --weights w.csv";
+    let npmle = folder.run(&format!("{command} --method npmle --json")).json();
+    assert_abs_diff_eq!(number(&npmle["weights"][0]), 0.75, epsilon = 1e-9);
+    // Beta(4, 2).
+    let posterior = folder.run(&format!("{command} --json")).json();
+    assert_abs_diff_eq!(number(&posterior["weights"][0]), 4.0 / 6.0, epsilon = 0.02);
+    assert_says(&folder.run(&format!("{command} --method npmle")).words(), &["column 1", "75.0%"]);
+    folder.with("w.csv", "1\n2\n3").run(command).assert_refused("w.csv: there are 3");
+}
+
+#[test]
+fn the_published_matrices_are_read_as_they_are() {
+    let Some(path) = public_data("mixsqp") else { return };
+    let index: Value =
+        serde_json::from_slice(&std::fs::read(path.join("index.json")).unwrap()).unwrap();
+    for case in index["cases"].as_object().unwrap().values() {
+        let (mut folder, mut command) =
+            (Folder::new(), "deconvolve --method npmle --json".to_owned());
+        for (key, option) in [("likelihood", "likelihoods"), ("weights", "weights")] {
+            if let Some(name) = case[key].as_str() {
+                folder = folder.with(name, std::fs::read(path.join(name)).unwrap());
+                command += &format!(" --{option} {name}");
+            }
+        }
+        let answer = folder.run(&command).json();
+        assert_abs_diff_eq!(
+            number(&answer["log_likelihood"]),
+            number(&case["loglik"]),
+            epsilon = 1e-5
+        );
+    }
+}
+
+#[test]
+fn units_from_standard_input_keep_every_row() {
+    let folder = Folder::new();
+    let table = "Gene;Effect;Error\n=A1;0,5;1\nb;NA;1\n007;-1,5;2\n";
+    let options = "--estimate effect --se error --method npmle --units u.csv";
+    assert_says(
+        &folder.pipe(table, &format!("deconvolve - {options}")).words(),
+        &["1 row was skipped"],
+    );
+    let units = folder.read("u.csv");
+    let starts = ["Gene;Effect;Error;mean;", "'=A1;0,5;1;", "b;NA;1;;;;;", "007;-1,5;2;"];
+    assert!(
+        units.lines().count() == 4 && units.lines().zip(starts).all(|(l, s)| l.starts_with(s)),
+        "{units}"
+    );
+}
+
+#[test]
+fn the_report_stays_small_however_many_units_there_are() {
+    let folder = Folder::new();
+    let effects = folder.read("effects.csv");
+    let (header, rows) = effects.split_once('\n').unwrap();
+    let folder = folder.with("effects.csv", format!("{header}\n{}", rows.repeat(40)));
+    folder.run(&format!("{EFFECTS} --method npmle --report r.html")).words();
+    let page = folder.read("r.html");
+    assert!(page.len() < 500_000, "{}", page.len());
+    assert_says(&page, &["60,000 units", "Shown: 3,000 units", "atoms of the NPMLE", "KKT gap"]);
+}
