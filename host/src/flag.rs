@@ -48,6 +48,8 @@ pub enum FlagKind {
     SkippedCells,
     /// Part of a capture could not be read.
     LostFrames,
+    /// Devices were left out of the analysis.
+    LeftOut,
     /// A fleet is too small to learn from.
     SmallFleet,
     /// Devices are probably over the limit.

@@ -20,6 +20,9 @@ fn expectation(of: impl Fn(f32) -> f32) -> f32 {
 
 /// A distribution of mu, as a rising function of a standard normal score.
 pub trait Conditional: Copy {
+    /// Whether mu can move by many of its own SDs from one row to the next.
+    const FOLLOWS_SIGMA: bool;
+
     /// The mu with this score.
     fn at(&self, z: f32) -> f32;
     /// The score of this mu.
@@ -40,16 +43,17 @@ pub trait Conditional: Copy {
 pub struct Normal {
     mean: f32,
     sd: f32,
-    sd_of_next: f32,
 }
 
 impl Normal {
-    pub fn new(mean: f32, variance: f32, sigma: f32) -> Self {
-        Self { mean, sd: sqrt(variance), sd_of_next: sqrt(variance + sigma * sigma) }
+    pub fn new(mean: f32, variance: f32) -> Self {
+        Self { mean, sd: sqrt(variance) }
     }
 }
 
 impl Conditional for Normal {
+    const FOLLOWS_SIGMA: bool = false;
+
     #[inline]
     fn at(&self, z: f32) -> f32 {
         self.mean + self.sd * z
@@ -66,8 +70,8 @@ impl Conditional for Normal {
     }
 
     #[inline]
-    fn next_cdf(&self, x: f32, _: f32) -> f32 {
-        cdf_to_a_millionth((x - self.mean) / self.sd_of_next)
+    fn next_cdf(&self, x: f32, sigma: f32) -> f32 {
+        cdf_to_a_millionth((x - self.mean) / sqrt(self.sd * self.sd + sigma * sigma))
     }
 
     #[inline]
@@ -77,25 +81,40 @@ impl Conditional for Normal {
 }
 
 /// Φ(z), at no cost where it is 0 or 1 to within 1e-6.
-#[inline]
+#[inline(never)]
 pub fn cdf_to_a_millionth(z: f32) -> f32 {
     if z.abs() < 4.8 { normal::cdf(z) } else { f32::from(z > 0.0) }
 }
 
 /// Any distribution, by its quantiles at the scores −3, −2.25, …, 3.
 #[derive(Clone, Copy, Debug)]
-pub struct Knots([f32; 9]);
+pub struct Knots {
+    first: f32,
+    /// A 65535th of the way from the first quantile to the last.
+    tick: f32,
+    /// The others, in ticks from the first. The grid holds one of these for each row, so it is kept small.
+    ticks: [u16; 8],
+}
 
 impl Knots {
     const SPACING: f32 = 0.75;
 
-    pub fn from_scores(quantile: impl Fn(f32) -> f32) -> Self {
-        Self(core::array::from_fn(|index| quantile((index as f32 - 4.0) * Self::SPACING)))
+    pub fn from_scores(quantile: &dyn Fn(f32) -> f32) -> Self {
+        let first = quantile(-3.0);
+        let tick = (quantile(3.0) - first) / f32::from(u16::MAX);
+        let mut ticks = [u16::MAX; 8];
+        for (index, knot) in (1u8..8).zip(&mut ticks) {
+            *knot =
+                ((quantile(f32::from(index) * Self::SPACING - 3.0) - first) / tick + 0.5) as u16;
+        }
+        Self { first, tick, ticks }
     }
 
-    /// A segment's start, its rise, and the mean second difference at its ends.
+    /// In ticks: a segment's start, its rise, and the mean second difference at its ends.
     fn segment(&self, index: usize) -> (f32, f32, f32) {
-        let knot = |index: usize| self.0[index.min(8)];
+        let knot = |index: usize| {
+            self.ticks.get(index.wrapping_sub(1)).map_or(0.0, |&knot| f32::from(knot))
+        };
         let rise = |index: usize| knot(index + 1) - knot(index);
         let (before, after) = (index.saturating_sub(1), (index + 1).min(7));
         let bend = (rise(after) - rise(before)) / (after - before) as f32;
@@ -105,17 +124,20 @@ impl Knots {
 }
 
 impl Conditional for Knots {
+    const FOLLOWS_SIGMA: bool = true;
+
     fn at(&self, z: f32) -> f32 {
         let place = z / Self::SPACING + 4.0;
         let index = (place as usize).min(7);
         let ((start, rise, bend), u) = (self.segment(index), place - index as f32);
-        start + u * rise - 0.5 * bend * (u * (1.0 - u)).at_least(0.0)
+        self.first + self.tick * (start + u * rise - 0.5 * bend * (u * (1.0 - u)).at_least(0.0))
     }
 
     fn score(&self, mu: f32) -> f32 {
-        let index = self.0[1..8].iter().filter(|&&knot| knot <= mu).count();
+        let ticks = (mu - self.first) / self.tick;
+        let index = self.ticks[..7].iter().filter(|&&knot| f32::from(knot) <= ticks).count();
         let (start, rise, bend) = self.segment(index);
-        let straight = ((mu - start) / rise).at_least(-1e6).at_most(1e6);
+        let straight = ((ticks - start) / rise).at_least(-1e6).at_most(1e6);
         let mut u = straight;
         if u > 0.0 && u < 1.0 {
             // One Newton step on the parabola of `at`.

@@ -59,8 +59,11 @@ fn central_interval(prior: &Prior) -> Result<Option<(f32, f32)>, Error> {
     let Some(unit) = prior.typical()? else { return Ok(None) };
     let prior = prior.on_log_axis(unit, 0.0)?;
     let ln_density = |t: f32| prior.ln_density(t, exp(t));
-    let curve =
-        Search { ln_density: &ln_density, landmarks: &[0.0], spread: 0.5, grain: f32::INFINITY }
-            .fit();
-    Ok(Some((unit * exp(curve.quantile(TAIL)), unit * exp(curve.quantile(1.0 - TAIL)))))
+    let search =
+        Search { density: &ln_density, landmarks: &[0.0], spread: 0.5, grain: f32::INFINITY };
+    Ok(Some(
+        search.fit(|curve| {
+            (unit * exp(curve.quantile(TAIL)), unit * exp(curve.quantile(1.0 - TAIL)))
+        }),
+    ))
 }

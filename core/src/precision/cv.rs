@@ -4,7 +4,7 @@ use super::conditional::Conditional;
 use super::error::valid_level;
 use super::float::{exp, ln, sqrt};
 use super::solve::Quantiles;
-use super::terms::{MuRole, Terms};
+use super::terms::Terms;
 use super::{Error, Joint, Scale, Summary, Value};
 use crate::math::{Real, normal};
 
@@ -21,20 +21,15 @@ impl<T: Terms> Joint<'_, T> {
     ///
     /// Its mean is given only where the far tail, in which it has none, does not bear on it.
     pub fn cv(&self, level: f32) -> Result<Summary, Error> {
-        self.cv_beside(&self.posterior.sigma(level)?, level)
-    }
-
-    /// The CV, given sigma's summary at the same level.
-    pub(super) fn cv_beside(&self, sigma: &Summary, level: f32) -> Result<Summary, Error> {
-        let unit = self.axes().unit;
+        let (sigma, unit) = (self.posterior.sigma(level)?, self.axes().unit);
         if self.axes().frame.scale == Scale::Log {
             let mean = self.expectation(|row| lognormal_cv(row.sigma * unit));
             let last = self
                 .rows
                 .last()
                 .map_or(0.0, |row| row.probability * lognormal_cv(row.sigma * unit));
-            let mean = sigma.mean.and((last < 1e-4 * mean).then_some(mean));
-            return Summary { mean, ..sigma.map(lognormal_cv) }.finite();
+            let mean = sigma.mean.and((last < 1e-4 * mean && mean < 1e6).then_some(mean));
+            return Ok(Summary { mean, ..sigma.map(&lognormal_cv)? });
         }
         let tail = 0.5 - 0.5 * valid_level(level)?;
         let zero = self.zero(MOST_BELOW_ZERO.at_most(0.5 * tail))?;
@@ -46,9 +41,8 @@ impl<T: Terms> Joint<'_, T> {
         let near = |z: f32, guess: f32| typical * exp(quantiles.near(z, ln(guess / sigma.median)));
         let (median, lower, upper) =
             (typical * exp(quantiles.at(0.0)), near(-z, sigma.lower), near(z, sigma.upper));
-        Summary::new(sigma.mean.and(self.mean_cv(zero)), median, lower, upper)
-            .map(|cv| 100.0 * cv)
-            .finite()
+        Summary { mean: sigma.mean.and(self.mean_cv(zero)), median, lower, upper }
+            .map(&|cv| 100.0 * cv)
     }
 
     pub(super) fn probability_cv_below(&self, percent: f32) -> Result<f32, Error> {
@@ -79,7 +73,6 @@ impl<T: Terms> Joint<'_, T> {
     /// Where mu = 0 lies on the standardised axis, if at most `most` of the posterior is below it.
     fn zero(&self, most: f32) -> Result<f32, Error> {
         let zero = self.axes().place(Value::from(0.0));
-        let has_mu = self.posterior.terms().setting().mu != MuRole::Absent;
-        if has_mu && self.mu_cdf(zero) < most { Ok(zero) } else { Err(Error::NoCv) }
+        if T::HAS_MU && self.mu_cdf(zero) < most { Ok(zero) } else { Err(Error::NoCv) }
     }
 }

@@ -3,6 +3,8 @@
 /// Why a reading or a question was refused. The state is as it was before the call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+// A whole word, so that a `Result` is moved by words and not through `memcpy`.
+#[repr(u32)]
 pub enum Error {
     /// A value is NaN or infinite.
     NotFinite,
@@ -91,7 +93,8 @@ impl core::error::Error for Error {}
 
 /// Passes on a value that is finite and above zero.
 pub(super) fn positive(value: f32, otherwise: Error) -> Result<f32, Error> {
-    if value > 0.0 && value.is_finite() { Ok(value) } else { Err(otherwise) }
+    // Such floats have the bit patterns from 1 to that of `MAX`; comparing them so is a quarter the code.
+    if (1..=f32::MAX.to_bits()).contains(&value.to_bits()) { Ok(value) } else { Err(otherwise) }
 }
 
 /// Passes on a finite answer.

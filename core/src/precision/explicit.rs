@@ -141,28 +141,26 @@ impl<'t> ExplicitPosterior<'t> {
         faults
     }
 
-    /// Sigma, mu, the CV and the next reading, with central intervals at `level`.
+    /// Sigma, mu and the next reading, with central intervals at `level`.
     pub fn report(&self, level: f32) -> Result<Report, Error> {
         let (frame, anchor) = (self.axes.frame, self.axes.frame.anchor());
-        let mu = self.mu_offset(level)?.map(|offset| anchor.plus(offset).to_f32()).finite()?;
-        let next =
-            self.next_offset(level)?.map(|offset| frame.reading(offset).to_f32()).finite()?;
-        let (sigma, cv) = (self.sigma(level)?, self.cv(level).ok());
-        Ok(Report { count: self.count, sigma, mu: Some(mu), cv, next: Some(next) })
+        let mu = self.mu_offset(level)?.map(&|offset| anchor.plus(offset).to_f32())?;
+        let next = self.next_offset(level)?.map(&|offset| frame.reading(offset).to_f32())?;
+        Ok(Report { count: self.count, sigma: self.sigma(level)?, mu: Some(mu), next: Some(next) })
     }
 
     /// The mean, the median and the central interval of sigma.
     pub fn sigma(&self, level: f32) -> Result<Summary, Error> {
         let summary =
             self.summarise(&|_, sigma| sigma, &|x| self.sigma_cdf(x), self.sigma.step, level)?;
-        summary.map(|sigma| self.sigma.bounded(sigma) * self.axes.unit).finite()
+        summary.map(&|sigma| self.sigma.bounded(sigma) * self.axes.unit)
     }
 
     /// The mean, as an offset from the [`origin`](Self::origin).
     pub fn mu_offset(&self, level: f32) -> Result<Summary, Error> {
         let cdf = |x: f32| self.expectation(&|mu, _| share_of_cell(x - mu, self.mu.step));
         let summary = self.summarise(&|mu, _| mu, &cdf, self.mu.step, level)?;
-        summary.map(|mu| self.axes.offset(self.mu.bounded(mu))).finite()
+        summary.map(&|mu| self.axes.offset(self.mu.bounded(mu)))
     }
 
     /// The next reading, as an offset from the [`origin`](Self::origin).
@@ -171,20 +169,20 @@ impl<'t> ExplicitPosterior<'t> {
         let mut summary =
             self.summarise(&|mu, _| mu, &cdf, self.expectation(&|_, sigma| sigma), level)?;
         summary.mean = summary.mean.filter(|_| self.axes.frame.scale == Scale::Linear);
-        summary.map(|x| self.axes.offset(x)).finite()
+        summary.map(&|x| self.axes.offset(x))
     }
 
     /// The coefficient of variation, in percent.
     pub fn cv(&self, level: f32) -> Result<Summary, Error> {
         if self.axes.frame.scale == Scale::Log {
             let mean = self.expectation(&|_, sigma| lognormal_cv(sigma * self.axes.unit));
-            return Summary { mean: Some(mean), ..self.sigma(level)?.map(lognormal_cv) }.finite();
+            return Ok(Summary { mean: Some(mean), ..self.sigma(level)?.map(&lognormal_cv)? });
         }
         let zero = self.zero()?;
         let cv = |mu: f32, sigma: f32| if mu > zero { sigma / (mu - zero) } else { 0.0 };
         let summary =
             self.summarise(&cv, &|x| self.cv_cdf(x, zero), 0.3 * self.expectation(&cv), level)?;
-        summary.map(|cv| 100.0 * cv.at_least(0.0)).finite()
+        summary.map(&|cv| 100.0 * cv.at_least(0.0))
     }
 
     /// Whether the limit is met, with probability `level` or more.
@@ -230,7 +228,12 @@ impl<'t> ExplicitPosterior<'t> {
         let (z, mean) =
             (normal::quantile(0.5 + 0.5 * valid_level(level)?), self.expectation(value));
         let quantiles = Quantiles::new(cdf, mean, spread);
-        Ok(Summary::new(Some(mean), quantiles.at(0.0), quantiles.at(-z), quantiles.at(z)))
+        Ok(Summary {
+            mean: Some(mean),
+            median: quantiles.at(0.0),
+            lower: quantiles.at(-z),
+            upper: quantiles.at(z),
+        })
     }
 
     /// The mean of a function of (mu, sigma).

@@ -7,7 +7,7 @@ use super::error::valid_level;
 use super::float::{exp, ln};
 use super::grid::MAX_NODES;
 use super::solve::Quantiles;
-use super::terms::{Axes, MuRole, Terms};
+use super::terms::{Axes, Terms};
 use super::{Error, Posterior, Scale, Summary, Value};
 use crate::math::{Real, normal};
 
@@ -27,16 +27,14 @@ pub struct Joint<'a, T: Terms> {
 
 impl<'a, T: Terms> Joint<'a, T> {
     #[inline]
-    pub(super) fn new(posterior: &'a Posterior<T>) -> Self {
-        let mut joint = Self { posterior, rows: Vec::new() };
-        joint.fill();
-        joint
+    pub(super) fn empty(posterior: &'a Posterior<T>) -> Self {
+        Self { posterior, rows: Vec::new() }
     }
 
     #[inline(never)]
-    fn fill(&mut self) {
+    pub(super) fn fill(&mut self) {
         self.posterior.curve().for_each_node(&mut |t, probability| {
-            if probability > 1e-7 {
+            if probability > 1e-6 {
                 let sigma = exp(t);
                 let _ = self.rows.push(Row {
                     sigma,
@@ -52,12 +50,12 @@ impl<'a, T: Terms> Joint<'a, T> {
     /// The mean, on the model's scale.
     pub fn mu(&self, level: f32) -> Result<Summary, Error> {
         let anchor = self.axes().frame.anchor();
-        self.mu_offset(level)?.map(|offset| anchor.plus(offset).to_f32()).finite()
+        self.mu_offset(level)?.map(&|offset| anchor.plus(offset).to_f32())
     }
 
     /// The mean, as an offset from the posterior's [`origin`](Posterior::origin).
     pub fn mu_offset(&self, level: f32) -> Result<Summary, Error> {
-        let proper = self.posterior.terms().setting().mu == MuRole::Proper;
+        let proper = self.posterior.terms().setting().mu_is_proper;
         self.summarise(&|mu| self.mu_cdf(mu), proper || self.posterior.sigma_has_mean(), 0.0, level)
     }
 
@@ -71,7 +69,7 @@ impl<'a, T: Terms> Joint<'a, T> {
     /// The next reading before rounding, in the readings' unit. On the log scale it has no mean.
     pub fn next(&self, level: f32) -> Result<Summary, Error> {
         let frame = self.axes().frame;
-        self.next_offset(level)?.map(|offset| frame.reading(offset).to_f32()).finite()
+        self.next_offset(level)?.map(&|offset| frame.reading(offset).to_f32())
     }
 
     /// The next reading, as an offset from the posterior's [`origin`](Posterior::origin).
@@ -87,6 +85,7 @@ impl<'a, T: Terms> Joint<'a, T> {
         Ok(self.next_cdf(self.axes().standardise(offset)).at_least(0.0).at_most(1.0))
     }
 
+    #[inline(never)]
     fn next_cdf(&self, x: f32) -> f32 {
         self.expectation(|row| row.mu.next_cdf(x, row.sigma))
     }
@@ -106,12 +105,23 @@ impl<'a, T: Terms> Joint<'a, T> {
         let spread = of_mu.at_least(of_noise) + 0.4 * of_mu.at_most(of_noise);
         let quantiles = Quantiles::new(cdf, typical.mu.at(0.0), spread);
         let mean = has_mean.then(|| self.expectation(|row| row.mu.mean()));
-        let summary = Summary::new(mean, quantiles.at(0.0), quantiles.at(-z), quantiles.at(z));
-        summary.map(|x| self.axes().offset(x)).finite()
+        // The first guess is Fisher's expansion of Student's t, and the second its mirror image.
+        let degrees = self.posterior.terms().setting().degrees_of_freedom + 1.0;
+        let median = quantiles.at(0.0);
+        let lower =
+            quantiles.near(-z, median - spread * z * (1.0 + (z * z + 1.0) / (4.0 * degrees)));
+        let summary =
+            Summary { mean, median, lower, upper: quantiles.near(z, 2.0 * median - lower) };
+        summary.map(&|x| self.axes().offset(x))
     }
 
+    #[inline(never)]
     pub(super) fn mu_cdf(&self, mu: f32) -> f32 {
-        self.probability(&|row| row.mu.score(mu))
+        if T::Conditional::FOLLOWS_SIGMA {
+            self.probability(&|row| row.mu.score(mu))
+        } else {
+            self.expectation(|row| cdf_to_a_millionth(row.mu.score(mu))).at_most(1.0)
+        }
     }
 
     /// The probability of an event that has probability Φ(score) in each row.

@@ -53,7 +53,7 @@ pub trait Data {
 impl Data for Readings {
     type Terms<'a> = Exact<'a>;
 
-    #[inline]
+    #[inline(never)]
     fn posterior<'a>(&'a self, model: &Model<'a>) -> Result<Posterior<Exact<'a>>, Error> {
         Posterior::fit(Exact::new(model, self)?)
     }
@@ -86,19 +86,24 @@ impl<const N: usize> Data for Intervals<N> {
     }
 }
 
+#[inline(never)]
 fn posterior_of_cells<'a>(
     model: &Model<'a>,
     tally: &Tally,
     cells: &'a [Cell],
 ) -> Result<Posterior<Inexact<'a>>, Error> {
     // Cells are pooled if they are narrow beside the scatter. A prior can put sigma well below that.
-    let mut yardstick = 1.0;
-    loop {
-        let posterior = Posterior::fit(Inexact::new(model, tally, cells, yardstick)?)?;
-        let sigma = posterior.standardised_median();
-        if yardstick < 1.0 || !posterior.terms().pooled_too_much(sigma) {
-            return Ok(posterior);
+    let mut terms = Inexact::new(model, tally, cells, 1.0)?;
+    if terms.pools_cells() && !matches!(model.sigma, Prior::Reference) {
+        let sigma = median_sigma(terms)?;
+        if sigma < 0.7 {
+            terms = Inexact::new(model, tally, cells, sigma)?;
         }
-        yardstick = sigma;
     }
+    Posterior::fit(terms)
+}
+
+#[inline(never)]
+fn median_sigma(terms: Inexact) -> Result<f32, Error> {
+    Posterior::fit(terms).map(|posterior| posterior.standardised_median())
 }

@@ -6,8 +6,8 @@ use super::conditional::Conditional;
 use super::draw::{Draw, standard_normal, uniform};
 use super::error::{positive, valid_level};
 use super::float::{exp, ln, sqrt};
-use super::grid::{Curve, Search};
-use super::terms::{MuRole, Terms};
+use super::grid::{Curve, Density, FLOOR, Search};
+use super::terms::Terms;
 use super::{Assessment, Error, Joint, Limit, Report, Scale, Summary, Value};
 use crate::math::{Real, normal};
 
@@ -16,7 +16,7 @@ const REACH: f32 = 38.0;
 /// Below this log density, rounding errors pass a tenth of a nat.
 const FAINTEST_PEAK: f32 = -3e6;
 
-/// The posterior, on a grid of at most 49 rows in ln sigma that has placed itself under the mass.
+/// The posterior, on a grid of at most 45 rows in ln sigma that has placed itself under the mass.
 ///
 /// It answers for sigma at once. [`joint`](Self::joint) adds mu.
 #[derive(Clone, Debug)]
@@ -30,28 +30,32 @@ pub struct Posterior<T> {
 impl<T: Terms> Posterior<T> {
     #[inline]
     pub(super) fn fit(terms: T) -> Result<Self, Error> {
-        let mut posterior = Self { terms, curve: Curve::EMPTY, mean: None };
+        let mut posterior = Self { terms, curve: Curve::empty(), mean: None };
         place(&posterior.terms, 0.0, &mut posterior.curve)?;
-        posterior.mean =
-            posterior.curve.mean_of_exp().or_else(|| posterior.mean_from_its_own_grid());
+        posterior.mean = posterior.curve.mean().or_else(|| posterior.mean_from_its_own_grid());
         Ok(posterior)
     }
 
-    /// Everything in one: sigma, mu, the CV and the next reading, with central intervals at `level`.
+    /// Sigma, mu and the next reading, with central intervals at `level`.
     pub fn report(&self, level: f32) -> Result<Report, Error> {
-        let sigma = self.sigma(level)?;
-        let joint = Joint::new(self);
-        let (count, cv) = (self.count(), joint.cv_beside(&sigma, level).ok());
-        let (mu, next) = match self.terms.whole() {
-            _ if self.terms.setting().mu == MuRole::Absent => (None, None),
-            None => (Some(joint.mu(level)?), Some(joint.next(level)?)),
-            Some(terms) => {
-                let whole = Self::fit(terms)?;
-                let joint = Joint::new(&whole);
-                (Some(joint.mu(level)?), Some(joint.next(level)?))
+        let mut report =
+            Report { count: self.count(), sigma: self.sigma(level)?, mu: None, next: None };
+        if T::HAS_MU {
+            match self.terms.whole() {
+                None => self.add_readings(&mut report, level)?,
+                Some(terms) => Self::fit(terms)?.add_readings(&mut report, level)?,
             }
-        };
-        Ok(Report { count, sigma, mu, cv, next })
+        }
+        Ok(report)
+    }
+
+    #[inline(never)]
+    fn add_readings(&self, report: &mut Report, level: f32) -> Result<(), Error> {
+        // Filled in place, since a move would put a second copy on the stack.
+        let mut joint = Joint::empty(self);
+        joint.fill();
+        (report.mu, report.next) = (Some(joint.mu(level)?), Some(joint.next(level)?));
+        Ok(())
     }
 
     /// How many readings the posterior rests on.
@@ -63,8 +67,9 @@ impl<T: Terms> Posterior<T> {
     pub fn sigma(&self, level: f32) -> Result<Summary, Error> {
         let tail = 0.5 - 0.5 * valid_level(level)?;
         let at = |p: f32| exp(self.curve.quantile(p));
-        let summary = Summary::new(self.mean, at(0.5), at(tail), at(1.0 - tail));
-        summary.map(|sigma| sigma * self.unit()).finite()
+        let summary =
+            Summary { mean: self.mean, median: at(0.5), lower: at(tail), upper: at(1.0 - tail) };
+        summary.map(&|sigma| sigma * self.unit())
     }
 
     /// The marginal density of sigma.
@@ -93,7 +98,7 @@ impl<T: Terms> Posterior<T> {
         let bound = positive(limit.bound(), Error::InvalidLimit)?;
         match limit.on_sigma(self.scale()) {
             Some(sigma) => Ok(self.curve.cdf(ln(sigma / self.unit()))),
-            None => Joint::new(self).probability_cv_below(bound),
+            None => self.joint().probability_cv_below(bound),
         }
     }
 
@@ -103,7 +108,7 @@ impl<T: Terms> Posterior<T> {
         let setting = self.terms.setting();
         let (bound, spread) = match limit.on_sigma(self.scale()) {
             Some(sigma) => (sigma, self.sigma(Assessment::ONE_SD)?),
-            None => (limit.bound(), Joint::new(self).cv(Assessment::ONE_SD)?),
+            None => (limit.bound(), self.joint().cv(Assessment::ONE_SD)?),
         };
         let readings_per_degree = setting.count as f32 / (setting.degrees_of_freedom + 1.0);
         Assessment::new(probability, level, bound, &spread, readings_per_degree)
@@ -112,7 +117,9 @@ impl<T: Terms> Posterior<T> {
     /// The whole grid, for questions about mu, the CV and future readings.
     #[inline]
     pub fn joint(&self) -> Joint<'_, T> {
-        Joint::new(self)
+        let mut joint = Joint::empty(self);
+        joint.fill();
+        joint
     }
 
     /// A draw of (mu, sigma), which can in turn simulate readings.
@@ -154,7 +161,7 @@ impl<T: Terms> Posterior<T> {
 
     /// Checks that the rows can answer for mu and for future readings.
     pub(super) fn covers_readings(&self) -> Result<(), Error> {
-        if self.terms.setting().mu == MuRole::Absent {
+        if !T::HAS_MU {
             Err(Error::NoCommonMean)
         } else if self.terms.whole().is_some() {
             Err(Error::NeedsWithinLab)
@@ -167,7 +174,7 @@ impl<T: Terms> Posterior<T> {
     #[cold]
     #[inline(never)]
     fn mean_from_its_own_grid(&self) -> Option<f32> {
-        let mut tilted = Curve::EMPTY;
+        let mut tilted = Curve::empty();
         place(&self.terms, 1.0, &mut tilted).ok()?;
         Some(exp(tilted.ln_mass() - self.curve.ln_mass()))
     }
@@ -184,11 +191,8 @@ impl<T: Terms> Posterior<T> {
 /// Places a grid under sigma^`tilt` × the density of ln sigma.
 #[inline(never)]
 fn place<T: Terms>(terms: &T, tilt: f32, curve: &mut Curve) -> Result<(), Error> {
-    let ln_density = |t: f32| {
-        if t.abs() < REACH + 2.0 { terms.ln_marginal(t) + tilt * t } else { f32::NEG_INFINITY }
-    };
     let spread = sqrt(0.5 / (terms.setting().degrees_of_freedom + 1.0));
-    Search { ln_density: &ln_density, landmarks: &terms.landmarks(), spread, grain: 0.5 }
+    Search { density: &Tilted { terms, tilt }, landmarks: &terms.landmarks(), spread, grain: 0.33 }
         .fit_into(curve);
     if !curve.is_within(REACH) {
         Err(Error::OutOfRange)
@@ -196,5 +200,21 @@ fn place<T: Terms>(terms: &T, tilt: f32, curve: &mut Curve) -> Result<(), Error>
         Err(Error::BeyondF32)
     } else {
         Ok(())
+    }
+}
+
+/// The density of t = ln sigma times sigma^`tilt`, with sigma as its companion.
+struct Tilted<'a, T> {
+    terms: &'a T,
+    tilt: f32,
+}
+
+impl<T: Terms> Density for Tilted<'_, T> {
+    fn at(&self, t: f32) -> (f32, f32) {
+        if t.abs() > REACH + 2.0 {
+            return (FLOOR, 0.0);
+        }
+        let sigma = exp(t);
+        ((self.terms.ln_marginal(t, sigma) + self.tilt * t).at_least(FLOOR), sigma)
     }
 }

@@ -71,17 +71,18 @@ impl<'a> Prior<'a> {
 
     /// A positive value near the mode of the logarithm, if the prior is proper.
     pub(super) fn typical(&self) -> Result<Option<f32>, Error> {
-        let valid = |parameter| positive(parameter, Error::InvalidPrior);
-        let typical = match *self {
+        let (typical, parameter) = match *self {
             Self::Reference => return Ok(None),
-            Self::Normal { mean, .. } if !mean.is_finite() => return Err(Error::InvalidPrior),
-            Self::Normal { mean, sd } => mean.to_f32().at_least(valid(sd)?),
-            Self::Gamma { shape, scale } => valid(shape)? * scale,
-            Self::LogNormal { median, log_sd } => valid(log_sd).map(|_| median)?,
-            Self::HalfNormal { scale } => scale,
-            Self::Table(table) => exp(table.mode()?),
+            // The sum is NaN or infinite if the mean is.
+            Self::Normal { mean, sd } => (mean.to_f32().at_least(sd), sd + 0.0 * mean.to_f32()),
+            Self::Gamma { shape, scale } => (shape * scale, shape),
+            Self::LogNormal { median, log_sd } => (median, log_sd),
+            Self::HalfNormal { scale } => (scale, scale),
+            Self::Table(table) => (exp(table.mode()?), table.step),
         };
-        valid(typical).map(Some)
+        positive(parameter, Error::InvalidPrior)
+            .and(positive(typical, Error::InvalidPrior))
+            .map(Some)
     }
 
     /// The prior of a positive quantity, measured in `unit`s. `blur` is r² / 12 in those units.
@@ -122,19 +123,23 @@ pub struct Table<'a> {
 impl Table<'_> {
     /// The ln x of the greatest value.
     fn mode(&self) -> Result<f32, Error> {
-        let (&[first, second, ..], &[.., second_last, last]) = (self.ln_density, self.ln_density)
-        else {
-            return Err(Error::InvalidPrior);
-        };
-        let mut highest = (0.0, first);
-        for (index, &value) in self.ln_density.iter().enumerate() {
-            if !value.is_finite() || first >= second || last >= second_last {
+        let &[first, second, .., last] = self.ln_density else { return Err(Error::InvalidPrior) };
+        let (mut place, mut highest, mut before_last, mut latest) =
+            (0.0, (0.0, first), first, first);
+        for &value in self.ln_density {
+            if !value.is_finite() {
                 return Err(Error::InvalidPrior);
             } else if value > highest.1 {
-                highest = (index as f32, value);
+                highest = (place, value);
             }
+            (place, before_last, latest) = (place + 1.0, latest, value);
         }
-        Ok(self.first + positive(self.step, Error::InvalidPrior)? * highest.0)
+        let falls_at_both_ends = first < second && last < before_last;
+        if falls_at_both_ends {
+            Ok(self.first + self.step * highest.0)
+        } else {
+            Err(Error::InvalidPrior)
+        }
     }
 
     /// The Catmull–Rom spline at ln x.
@@ -171,6 +176,16 @@ enum Family<'a> {
 }
 
 impl LogPrior<'_> {
+    /// The landmarks of a posterior, given those of its data and of a conflict with the prior of mu.
+    pub fn landmarks(&self, data: f32, conflict: f32) -> [f32; 3] {
+        // A table's peak may be narrow enough to hide between nodes that were placed from the data.
+        if matches!(self.family, Family::Table(_)) {
+            [self.mode, data, conflict]
+        } else {
+            [data, self.mode, conflict]
+        }
+    }
+
     /// The log density at `t`, up to a constant. `x` is eᵗ.
     #[inline]
     pub fn ln_density(&self, t: f32, x: f32) -> f32 {

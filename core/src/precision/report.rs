@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Error;
+use super::error::in_range;
 use crate::math::Real;
 
 /// A posterior's mean, median and central interval.
@@ -20,24 +21,15 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub(super) fn new(mean: Option<f32>, median: f32, lower: f32, upper: f32) -> Self {
+    /// The summary after a rising change of variable, if its quantiles stay within `f32`.
+    #[inline(never)]
+    pub(super) fn map(&self, change: &dyn Fn(f32) -> f32) -> Result<Self, Error> {
+        let median = change(self.median);
         // Rounding must not put the ends of a very narrow interval out of order.
-        Self { mean, median, lower: lower.at_most(median), upper: upper.at_least(median) }
-    }
-
-    pub(super) fn map(self, change: impl Fn(f32) -> f32) -> Self {
-        Self::new(
-            self.mean.map(&change),
-            change(self.median),
-            change(self.lower),
-            change(self.upper),
-        )
-    }
-
-    pub(super) fn finite(self) -> Result<Self, Error> {
-        let quantiles_finite = self.lower.is_finite() && self.upper.is_finite();
-        let mean = self.mean.filter(|mean| mean.is_finite());
-        if quantiles_finite { Ok(Self { mean, ..self }) } else { Err(Error::OutOfRange) }
+        let (lower, upper) =
+            (change(self.lower).at_most(median), change(self.upper).at_least(median));
+        let mean = self.mean.map(change).filter(|mean| mean.is_finite());
+        in_range(lower).and(in_range(upper)).map(|_| Self { mean, median, lower, upper })
     }
 }
 
@@ -51,8 +43,6 @@ pub struct Report {
     pub sigma: Summary,
     /// The mean, on the model's scale. Specimens have none in common.
     pub mu: Option<Summary>,
-    /// The coefficient of variation in percent, where it means something.
-    pub cv: Option<Summary>,
     /// The next reading before rounding, in the readings' unit. For runs, in a new run.
     pub next: Option<Summary>,
 }

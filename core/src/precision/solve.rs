@@ -2,8 +2,8 @@
 
 use crate::math::{Real, normal};
 
-/// A search ends when the normal score is this close, and then takes one more secant step.
-const CLOSE: f32 = 0.01;
+/// A secant step misses by less than the product of the last two misses. A search ends below this.
+const CLOSE: f32 = 5e-4;
 
 /// Finds quantiles by the secant method on the normal score Φ⁻¹(CDF), which is nearly straight.
 pub struct Quantiles<'a> {
@@ -29,7 +29,7 @@ impl<'a> Quantiles<'a> {
         let mut last = (self.known.0, self.known.1 - z);
         let (mut below, mut above) = (f32::NEG_INFINITY, f32::INFINITY);
         let mut step = guess - last.0;
-        if last.1.abs() < 0.1 * CLOSE {
+        if last.1.abs() < CLOSE {
             return last.0 - last.1 * self.spread;
         }
         for round in 0..100 {
@@ -41,14 +41,15 @@ impl<'a> Quantiles<'a> {
                 x = 0.5 * (below + above);
             }
             let (moved, miss) = (x - last.0, score((self.cdf)(x)) - z);
+            if moved == 0.0 {
+                break;
+            }
             let slope = (miss - last.1) / moved;
             let reach = 8.0 * moved.abs().at_least(self.spread);
             step = if slope > 0.0 { (miss / slope).abs().at_most(reach) } else { reach }
                 .copysign(-miss);
-            if miss == 0.0 || moved == 0.0 {
-                return x;
-            } else if miss.abs() < CLOSE
-                && step.abs() < 0.1 * (x - self.known.0).abs().at_least(self.spread)
+            if (miss * last.1).abs() < CLOSE
+                && step.abs() < 0.02 * (self.spread + (x - self.known.0).abs())
             {
                 return (x + step).at_least(below).at_most(above);
             }

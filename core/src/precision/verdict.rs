@@ -1,7 +1,7 @@
 //! Whether a device meets a claim.
 
 use super::error::valid_level;
-use super::float::{exp, ln, sqrt};
+use super::float::{exp, ln, ln_1p, sqrt};
 use super::{Error, Scale, Summary};
 use crate::math::{Real, normal};
 
@@ -25,7 +25,7 @@ impl Limit {
     pub(super) fn on_sigma(self, scale: Scale) -> Option<f32> {
         match (self, scale) {
             (Self::Sd(sigma), _) => Some(sigma),
-            (Self::Cv(percent), Scale::Log) => Some(sqrt(libm::log1pf(percent * percent * 1e-4))),
+            (Self::Cv(percent), Scale::Log) => Some(sqrt(ln_1p(percent * percent * 1e-4))),
             (Self::Cv(_), Scale::Linear) => None,
         }
     }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::data::{Squares, step_variance};
 use super::error::in_range;
-use super::float::sqrt;
+use super::float::{ln_1p, sqrt};
 use super::terms::Terms;
 use super::{Error, Joint, Readings, Scale, Specimens, Value};
 use crate::math::{CompensatedSum, Real, normal};
@@ -224,6 +224,6 @@ impl Watch {
 ///
 /// It is the two-sided tail of Student's t, by Wallace's normal approximation.
 fn chance_of_explaining(share: f32, degrees: f32) -> f32 {
-    let deviance = -degrees * libm::log1pf(-share.at_most(1.0));
+    let deviance = -degrees * ln_1p(-share.at_most(1.0));
     2.0 * normal::cdf(-sqrt(deviance) * (8.0 * degrees + 1.0) / (8.0 * degrees + 3.0))
 }

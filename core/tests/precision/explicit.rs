@@ -37,8 +37,8 @@ fn a_fine_grid_gives_the_quadrature_answer() {
         0.282_851,
         epsilon = 1e-3
     );
-    let placed = MODEL.posterior(&readings(&POTASSIUM)).unwrap().report(0.95).unwrap();
-    assert_close_in_log("cv", report.cv.unwrap(), quantiles(placed.cv.unwrap()), 0.003);
+    let placed = MODEL.posterior(&readings(&POTASSIUM)).unwrap().joint().cv(0.95).unwrap();
+    assert_close_in_log("cv", posterior.cv(0.95).unwrap(), quantiles(placed), 0.003);
 }
 
 #[test]

@@ -29,7 +29,7 @@ fn specimens_pool_to_a_chi_square() {
         let sd = (groups.iter().map(|group| squares(group)).sum::<f64>() / degrees).sqrt();
         let report = Model::new().posterior(&specimens).unwrap().report(0.95).unwrap();
         assert_close_in_log("specimens", report.sigma, sigma_quantiles(sd, degrees, 0.95), 0.001);
-        assert_eq!((report.mu, report.next, report.cv), (None, None, None));
+        assert_eq!((report.mu, report.next), (None, None));
     }
 }
 

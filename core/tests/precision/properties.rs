@@ -54,6 +54,7 @@ fn prior() -> impl Strategy<Value = Prior<'static>> {
 fn assert_sound(model: Model, data: &impl Data, limit: f32) {
     let Ok(posterior) = model.posterior(data) else { return };
     let (joint, report) = (posterior.joint(), posterior.report(0.95));
+    let cv = joint.cv(0.95);
     let assessments =
         [Limit::Sd(limit), Limit::Cv(limit)].map(|limit| posterior.assess(limit, 0.95));
     let draw = posterior
@@ -65,11 +66,11 @@ fn assert_sound(model: Model, data: &impl Data, limit: f32) {
     );
     let ranges = (joint.tolerance_range(0.95, 0.95), joint.upper_tolerance_limit(0.95, 0.95));
     let everything =
-        format!("{:?}", (report, assessments, draw, density, ranges, model.conflict(data)));
+        format!("{:?}", (report, cv, assessments, draw, density, ranges, model.conflict(data)));
     assert!(!everything.contains("NaN") && !everything.contains("inf"), "{everything}");
     for summary in report
         .iter()
-        .flat_map(|report| [Some(report.sigma), report.mu, report.cv, report.next])
+        .flat_map(|report| [Some(report.sigma), report.mu, cv.ok(), report.next])
         .flatten()
     {
         assert!(summary.lower <= summary.median && summary.median <= summary.upper);

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::math::Real;
 use crate::precision::Error;
 use crate::precision::error::in_range;
-use crate::precision::float::{exp, ln};
+use crate::precision::float::{exp, ln, ln_1p};
 
 /// A reading held as the sum of two floats, so that a large offset does not swallow the scatter.
 ///
@@ -82,6 +82,7 @@ impl From<i32> for Value {
 /// What is normally distributed: the readings, or their logarithms.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[repr(u32)]
 pub enum Scale {
     /// The readings are normal.
     Linear,
@@ -115,7 +116,7 @@ impl Frame {
         in_range(match self.scale {
             Scale::Linear => difference,
             Scale::Log if difference.abs() < 0.5 * self.origin.coarse => {
-                libm::log1pf(difference / self.origin.coarse)
+                ln_1p(difference / self.origin.coarse)
             }
             Scale::Log => ln(value.coarse) - ln(self.origin.coarse),
         })

@@ -6,8 +6,8 @@ use super::panel::{NODES, Panel, WEIGHTS};
 use crate::math::Real;
 use crate::precision::float::{exp, ln};
 
-/// Enough for two separate modes. One mode takes six to eight.
-pub const MAX_PANELS: usize = 12;
+/// Enough for two separate modes. One mode takes five to eight.
+pub const MAX_PANELS: usize = 11;
 /// The most nodes that [`Curve::for_each_node`] visits.
 pub const MAX_NODES: usize = 4 * MAX_PANELS;
 
@@ -22,7 +22,10 @@ pub struct Curve {
 }
 
 impl Curve {
-    pub const EMPTY: Self = Self { panels: Vec::new(), peak: f32::MIN, mass: 0.0 };
+    #[inline]
+    pub fn empty() -> Self {
+        Self { panels: Vec::new(), peak: f32::MIN, mass: 0.0 }
+    }
 
     /// The greatest log density that was seen.
     pub fn peak(&self) -> f32 {
@@ -43,7 +46,7 @@ impl Curve {
     /// The normalised density.
     pub fn density(&self, x: f32) -> f32 {
         let panel = self.panels.iter().find(|panel| panel.contains(x));
-        panel.map_or(0.0, |panel| exp(panel.ln_density_at(x) - self.peak) / self.mass)
+        panel.map_or(0.0, |panel| exp(panel.ln_density_at(x, self.peak).at_most(1.0)) / self.mass)
     }
 
     /// The probability below `x`.
@@ -67,28 +70,29 @@ impl Curve {
         self.panels.last().map_or(0.0, |panel| panel.high)
     }
 
-    /// The mean of eˣ, unless it rests on the tail beyond the last panel.
-    pub fn mean_of_exp(&self) -> Option<f32> {
+    /// The mean of the companion, if that is eˣ or grows no faster, and the mean does not rest on the
+    /// tail beyond the last panel.
+    pub fn mean(&self) -> Option<f32> {
         let last = self.panels.last()?;
-        let sum: f32 = self.panels.iter().map(|panel| panel.integral(1.0, self.peak)).sum();
-        let edge = exp(last.ln_density[4] - self.peak + last.high) * last.width();
-        (edge < 1e-4 * sum).then_some(sum / self.mass)
+        let sum: f32 = self.panels.iter().map(|panel| panel.moment).sum();
+        let fall = last.falls()[1] - 1.0;
+        let beyond = exp(last.ln_density[4] - self.peak + last.high) / fall;
+        (fall > 0.5 && beyond < 2e-4 * sum).then_some(sum / self.mass)
     }
 
     /// Visits each node in order, with its share of the probability.
     pub fn for_each_node(&self, visit: &mut dyn FnMut(f32, f32)) {
         // Neighbours share a node. An end with no neighbour has no mass to speak of.
-        let (mut last_end, mut carried) = (f32::NAN, 0.0);
+        let mut carried = 0.0;
         for panel in &self.panels {
-            let mut extra = if panel.low == last_end { carried } else { 0.0 };
-            for ((u, weight), ln_density) in
-                NODES.into_iter().zip(WEIGHTS).zip(panel.ln_density).take(4)
-            {
-                let length = weight * panel.width() + extra;
-                visit(panel.point(u), length * exp(ln_density - self.peak) / self.mass);
-                extra = 0.0;
+            for node in 0..4 {
+                let length = WEIGHTS[node] * panel.width() + core::mem::take(&mut carried);
+                visit(
+                    panel.point(NODES[node]),
+                    length * exp(panel.ln_density[node] - self.peak) / self.mass,
+                );
             }
-            (last_end, carried) = (panel.high, WEIGHTS[4] * panel.width());
+            carried = WEIGHTS[4] * panel.width();
         }
     }
 }

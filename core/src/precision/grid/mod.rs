@@ -5,4 +5,4 @@ mod panel;
 mod placement;
 
 pub use curve::{Curve, MAX_NODES};
-pub use placement::Search;
+pub use placement::{Density, FLOOR, Search};

@@ -18,6 +18,8 @@ pub struct Panel {
     pub ln_density: [f32; 5],
     /// The integral of exp(ln density − the curve's peak).
     pub mass: f32,
+    /// The same integral of the curve's companion.
+    pub moment: f32,
 }
 
 impl Panel {
@@ -37,31 +39,28 @@ impl Panel {
         (self.low..=self.high).contains(&x)
     }
 
+    /// How fast the log density falls, going out at the low end and at the high end.
     #[inline]
-    pub fn top(&self) -> f32 {
-        self.ln_density.iter().fold(f32::MIN, |top, &value| value.at_least(top))
-    }
-
-    /// ∫ exp(ln density + tilt × x − peak) over the panel.
-    pub fn integral(&self, tilt: f32, peak: f32) -> f32 {
-        let terms = self.ln_density.iter().zip(NODES).zip(WEIGHTS);
-        let sum: f32 = terms.map(|((f, u), w)| w * exp(f - peak + tilt * self.point(u))).sum();
-        sum * self.width()
+    pub fn falls(&self) -> [f32; 2] {
+        let ([first, second, _, fourth, last], gap) =
+            (self.ln_density, 0.5 * (1.0 - INNER) * self.width());
+        [(second - first) / gap, (fourth - last) / gap]
     }
 
     /// An estimate of the mass's relative error. What is integrated against the density may change
     /// over a length `grain`.
+    #[inline(never)]
     pub fn roughness(&self, grain: f32) -> f32 {
-        let [_, slope, bend, third, fourth] = coefficients(self.ln_density);
+        let [_, slope, bend, third, fourth] = coefficients(self.ln_density, 0.0);
         // Fitted to the rule's error for exp(slope u) and exp(bend u²), both of degree eight.
-        let variation = (slope.abs() + self.width() / grain) / 7.5;
-        let smooth = variation * variation + bend.abs() / 6.0;
+        let variation = slope.abs().at_least(self.width() / grain) / 7.5;
+        let smooth = (variation * variation).at_least(bend.abs() / 7.0);
         let wiggle = third.abs() + fourth.abs();
-        (smooth * smooth * smooth * smooth + 0.01 * wiggle * wiggle).at_most(1.0)
+        (smooth * smooth * smooth * smooth + 0.003 * wiggle * wiggle).at_most(1.0)
     }
 
-    pub fn ln_density_at(&self, x: f32) -> f32 {
-        let shape = Shape::new(self, 0.0);
+    pub fn ln_density_at(&self, x: f32, peak: f32) -> f32 {
+        let shape = Shape::new(self, peak);
         shape.at(shape.place_of(x))
     }
 
@@ -76,15 +75,16 @@ impl Panel {
     pub fn point_above(&self, mass: f32, peak: f32) -> f32 {
         let shape = Shape::new(self, peak);
         let mass = if shape.half_width > 0.0 { mass } else { self.mass - mass };
-        // Start from the answer for a straight log density, and correct it by Newton's method.
-        let rise = (self.ln_density[4] - self.ln_density[0]).abs().at_least(0.01).at_most(30.0);
+        // Start from the answer for a straight log density, and correct it by Halley's method.
+        let rise = (self.ln_density[4] - self.ln_density[0]).abs() + 0.01;
         let straight = ln(1.0 + mass / self.mass * (exp(rise) - 1.0)) / rise;
-        let mut u = (2.0 * straight - 1.0).at_least(-1.0).at_most(1.0);
+        let mut u = 2.0 * straight - 1.0;
         for _ in 0..12 {
-            let (reached, slope) = shape.mass_to(u);
-            let step = ((mass - reached) / slope).at_least(-0.5).at_most(0.5);
-            u = (u + step).at_least(-1.0).at_most(1.0);
-            if step.abs() < 0.004 {
+            let (reached, density) = shape.mass_to(u);
+            let newton = within((mass - reached) / density, 0.5);
+            let bend = 0.5 * newton * shape.slope(u);
+            u = within(u + newton / (1.0 + bend).at_least(0.5), 1.0);
+            if newton.abs() + bend.abs() < 0.12 {
                 break;
             }
         }
@@ -95,8 +95,6 @@ impl Panel {
 /// The quartic on [−1, 1], turned to rise: a tail's small mass is summed, not left over.
 struct Shape {
     coefficients: [f32; 5],
-    /// Keeps the quartic through a cliff from overshooting.
-    ceiling: f32,
     centre: f32,
     /// Negative if the panel was turned.
     half_width: f32,
@@ -104,12 +102,11 @@ struct Shape {
 
 impl Shape {
     fn new(panel: &Panel, peak: f32) -> Self {
-        let top = panel.top();
-        let [a, b, c, d, e] = panel.ln_density.map(|value| value.at_least(top - 40.0) - peak);
+        let [a, b, c, d, e] = panel.ln_density;
         let (values, sign) = if a <= e { ([a, b, c, d, e], 0.5) } else { ([e, d, c, b, a], -0.5) };
         Self {
-            coefficients: coefficients(values),
-            ceiling: top - peak + 0.5,
+            coefficients: coefficients(values, peak),
+
             centre: panel.point(0.0),
             half_width: sign * panel.width(),
         }
@@ -122,13 +119,18 @@ impl Shape {
     #[inline]
     fn at(&self, u: f32) -> f32 {
         let [a, b, c, d, e] = self.coefficients;
-        (a + u * (b + u * (c + u * (d + u * e)))).at_most(self.ceiling)
+        a + u * (b + u * (c + u * (d + u * e)))
+    }
+
+    fn slope(&self, u: f32) -> f32 {
+        let [_, b, c, d, e] = self.coefficients;
+        b + u * (2.0 * c + u * (3.0 * d + u * 4.0 * e))
     }
 
     /// The mass from −1 to `u`, and its derivative.
     fn mass_to(&self, u: f32) -> (f32, f32) {
         let (mut sum, mut density) = (0.0, 0.0);
-        for (node, weight) in NODES.into_iter().zip(WEIGHTS) {
+        for (node, weight) in NODES.iter().zip(&WEIGHTS) {
             density = exp(self.at((u + 1.0) * (0.5 + 0.5 * node) - 1.0));
             sum += weight * density;
         }
@@ -136,12 +138,17 @@ impl Shape {
     }
 }
 
-/// The quartic through values at the nodes, lowest power first.
+/// `value`, held to ±`reach`.
+fn within(value: f32, reach: f32) -> f32 {
+    value.abs().at_most(reach).copysign(value)
+}
+
+/// The quartic through values at the nodes, less `peak`, lowest power first.
 #[inline]
-fn coefficients([a, b, centre, d, e]: [f32; 5]) -> [f32; 5] {
+fn coefficients([a, b, centre, d, e]: [f32; 5], peak: f32) -> [f32; 5] {
     let (even_outer, even_inner) = (0.5 * (a + e) - centre, 0.5 * (b + d) - centre);
     let (odd_outer, odd_inner) = (0.5 * (e - a), (0.5 / INNER) * (d - b));
     let fourth = 1.75 * (even_outer - (7.0 / 3.0) * even_inner);
     let third = 1.75 * (odd_outer - odd_inner);
-    [centre, odd_outer - third, even_outer - fourth, third, fourth]
+    [centre - peak, odd_outer - third, even_outer - fourth, third, fourth]
 }

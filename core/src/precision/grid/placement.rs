@@ -1,21 +1,34 @@
 //! Puts a curve's panels where the density is: climb to each mode, march out, split what is rough.
 
 use super::Curve;
-use super::curve::MAX_PANELS;
-use super::panel::{NODES, Panel};
+use super::panel::{NODES, Panel, WEIGHTS};
 use crate::math::Real;
 use crate::precision::float::exp;
 
-/// The curve ends where the log density is this far below its peak.
+/// The share of the mass that the curve may leave out at each end.
+const NEGLIGIBLE: f32 = 2e-6;
+/// A mode this far below the peak, in log density, has no mass to speak of.
 const DEPTH: f32 = 14.0;
 /// A panel is split while its estimated error is above this share of the whole mass.
-const TOLERANCE: f32 = 5e-5;
+const TOLERANCE: f32 = 3e-4;
 /// Stands in for the log of zero, and keeps sums of a few such values finite.
-const FLOOR: f32 = -1e37;
+pub const FLOOR: f32 = -1e37;
 
-/// A log density, and where to look for its mass.
+/// A log density, up to a constant.
+pub trait Density {
+    /// The log density at `x`, no less than [`FLOOR`], and a companion whose [`Curve::mean`] is wanted.
+    fn at(&self, x: f32) -> (f32, f32);
+}
+
+impl<F: Fn(f32) -> f32> Density for F {
+    fn at(&self, x: f32) -> (f32, f32) {
+        (self(x).at_least(FLOOR), 0.0)
+    }
+}
+
+/// A density, and where to look for its mass.
 pub struct Search<'a> {
-    pub ln_density: &'a dyn Fn(f32) -> f32,
+    pub density: &'a dyn Density,
     /// One point in the basin of each mode that there may be, likeliest first.
     pub landmarks: &'a [f32],
     /// A guess at the SD, which saves time when it is close.
@@ -29,134 +42,142 @@ pub struct Search<'a> {
 struct Probe {
     x: f32,
     value: f32,
+    companion: f32,
 }
 
 impl Search<'_> {
-    pub fn fit(&self) -> Curve {
-        let mut curve = Curve::EMPTY;
+    /// Lends the fitted curve, which spares the stack a copy of it.
+    #[inline(never)]
+    pub fn fit<R>(&self, read: impl FnOnce(&Curve) -> R) -> R {
+        let mut curve = Curve::empty();
         self.fit_into(&mut curve);
-        curve
+        read(&curve)
     }
 
     /// Fills an empty curve, in place.
     pub fn fit_into(&self, curve: &mut Curve) {
-        for &landmark in self.landmarks.iter().filter(|landmark| landmark.is_finite()) {
-            let Some((mode, spread)) = self.climb(curve, self.probe(landmark)) else { continue };
-            if mode.value > (curve.peak - DEPTH).at_least(FLOOR) {
-                curve.raise_peak(mode.value);
-                self.march(curve, mode, 1.8 * spread);
-                self.march(curve, mode, -1.8 * spread);
-            }
+        for &landmark in self.landmarks {
+            self.climb(curve, landmark);
         }
-        for _ in 0..2 * MAX_PANELS {
-            let Some(index) = curve.roughest(self.grain) else { break };
-            self.split(curve, index, None);
+        while !curve.panels.is_full() {
+            let allowed = TOLERANCE * curve.mass;
+            let excess = |panel: &Panel| panel.mass * panel.roughness(self.grain) - allowed;
+            let Some((low, high)) = curve.take_worst(&excess) else { break };
+            let middle = self.probe(0.5 * (low + high));
+            self.cover(curve, &self.probe(low), &middle);
+            self.cover(curve, &middle, &self.probe(high));
         }
     }
 
-    #[inline(never)]
+    #[inline]
     fn probe(&self, x: f32) -> Probe {
-        Probe { x, value: (self.ln_density)(x).at_least(FLOOR) }
+        let (value, companion) = self.density.at(x);
+        Probe { x, value, companion }
     }
 
-    /// Walks uphill to a mode that the curve lacks, and gives it with its rough SD.
-    fn climb(&self, curve: &mut Curve, mut best: Probe) -> Option<(Probe, f32)> {
-        let (mut step, mut growth) = (self.spread, 2.0);
+    /// Walks uphill to a mode that the curve lacks, and covers it.
+    fn climb(&self, curve: &mut Curve, mut x: f32) {
+        let (mut step, mut growth) = (2.3 * self.spread, 2.0);
         for _ in 0..100 {
-            if let Some((index, panel)) =
-                curve.panels.iter().enumerate().find(|(_, p)| p.contains(best.x))
-            {
-                // A narrow feature can hide between the nodes.
-                let missed = best.value - panel.ln_density_at(best.x);
-                if missed > 0.05 && best.value > curve.peak - 0.5 * DEPTH {
-                    self.split(curve, index, Some(best));
-                }
-                return None;
+            if !x.is_finite() || curve.panels.iter().any(|panel| panel.contains(x)) {
+                break;
             }
-            let (left, right) = (self.probe(best.x - step), self.probe(best.x + step));
+            let (left, middle, right) = (self.probe(x - step), self.probe(x), self.probe(x + step));
             let (higher, lower) =
                 if left.value > right.value { (left, right) } else { (right, left) };
-            if higher.value > best.value + 0.1 {
-                best = higher;
+            if higher.value > middle.value + 0.1 {
+                x = higher.x;
                 step *= growth;
-            } else if lower.value < best.value - 4.0 {
-                step *= 0.4;
+            } else if lower.value < middle.value - greatest_change(0.0) {
+                step *= 0.5;
                 growth = 1.0;
             } else {
+                if middle.value > (curve.peak - DEPTH).at_least(FLOOR) {
+                    self.march(curve, middle, left);
+                    self.march(curve, middle, right);
+                }
                 break;
             }
         }
-        Some((best, step))
     }
 
     /// Lays panels from a mode outwards, until the density has died or they meet another mode's.
-    fn march(&self, curve: &mut Curve, mut from: Probe, mut step: f32) {
-        for _ in 0..2 * MAX_PANELS {
-            let room = curve.room_from(from.x, step);
-            let depth = curve.peak - from.value;
-            if depth > DEPTH || room <= 0.0 {
-                return;
-            }
-            let to = self.stride(from, &mut step, room, 1.7 + 0.85 * depth.at_most(8.0));
-            if step > 0.0 {
-                self.cover(curve, from, to)
-            } else {
-                self.cover(curve, to, from)
-            };
-            if step.abs() >= room {
-                return;
-            }
-            from = to;
-        }
-    }
-
-    /// Finds the far end of a panel over which the log density changes by about `aim`.
-    fn stride(&self, from: Probe, step: &mut f32, room: f32, aim: f32) -> Probe {
-        let (mut short, mut long) = (0.0, None);
-        let mut tries = 0;
-        loop {
-            let to = self.probe(from.x + step.abs().at_most(room).copysign(*step));
-            let change = (to.value - from.value).abs();
+    /// Each is as long as the change of the log density over it allows.
+    fn march(&self, curve: &mut Curve, mut from: Probe, mut to: Probe) {
+        // The first step is about the mass of a mode of height 1.
+        let negligible = NEGLIGIBLE * (to.x - from.x).abs();
+        let (mut too_short, mut too_long, mut tries) = (0.0, None, 0);
+        for _ in 0..100 {
+            let mut step = to.x - from.x;
+            let (room, most) =
+                (curve.room_from(from.x, step), greatest_change(curve.peak - from.value));
+            let (change, may_retry) = ((to.value - from.value).abs(), tries < 16);
             tries += 1;
-            if tries == 24 {
-                return to;
-            } else if change > 2.5 * aim {
-                long = Some(*step);
-            } else if change < 0.4 * aim && step.abs() < room {
-                short = *step;
+            if step.abs() > 1.001 * room && may_retry {
+                step = room.copysign(step);
+            } else if change > most && may_retry {
+                too_long = Some(step);
+                step = 0.4 * too_short + 0.6 * step;
+            } else if change < 0.12 * most && step.abs() < 0.999 * room && may_retry {
+                too_short = step;
+                step = too_long.map_or(2.0 * step, |long| 0.5 * (step + long));
             } else {
-                return to;
+                let fall = if step > 0.0 {
+                    self.cover(curve, &from, &to)[1]
+                } else {
+                    self.cover(curve, &to, &from)[0]
+                };
+                // Beyond `to` lies about density / fall, if the density goes on falling as it does there.
+                if step.abs() >= 0.999 * room || exp(to.value - curve.peak) <= negligible * fall {
+                    return;
+                }
+                let aim = 0.55 * greatest_change(curve.peak - to.value);
+                step *= (aim / (fall * step).abs()).at_most(2.0);
+                (from, too_short, too_long, tries) = (to, 0.0, None, 0);
             }
-            *step = long.map_or(2.0 * short, |long| 0.5 * (short + long));
+            to = self.probe(from.x + step);
         }
     }
 
-    /// Adds the panel between two probes.
-    fn cover(&self, curve: &mut Curve, low: Probe, high: Probe) {
-        let mut panel = Panel { low: low.x, high: high.x, ln_density: [high.value; 5], mass: 0.0 };
-        let inner = |node: f32| self.probe(panel.point(node)).value;
-        panel.ln_density =
-            [low.value, inner(NODES[1]), inner(NODES[2]), inner(NODES[3]), high.value];
-        curve.raise_peak(panel.top());
-        panel.mass = panel.integral(0.0, curve.peak);
+    /// Adds the panel between two probes, and gives its [`Panel::falls`].
+    fn cover(&self, curve: &mut Curve, low: &Probe, high: &Probe) -> [f32; 2] {
+        let width = high.x - low.x;
+        let mut probes = [(low.value, low.companion); 5];
+        probes[4] = (high.value, high.companion);
+        let mut top = low.value.at_least(high.value);
+        for node in 1..4 {
+            probes[node] = self.density.at(low.x + width * (0.5 + 0.5 * NODES[node]));
+            top = probes[node].0.at_least(top);
+        }
+        curve.raise_peak(top);
+        let mut panel =
+            Panel { low: low.x, high: high.x, ln_density: [top; 5], mass: 0.0, moment: 0.0 };
+        for (node, &(value, companion)) in probes.iter().enumerate() {
+            // A quartic through a cliff would swing far above its nodes.
+            panel.ln_density[node] = value.at_least(panel.ln_density[node] - 30.0);
+            let mass = WEIGHTS[node] * width * exp(value - curve.peak);
+            panel.mass += mass;
+            panel.moment += mass * companion;
+        }
         curve.insert(panel);
+        panel.falls()
     }
+}
 
-    /// Replaces a panel by two that meet at a probe, or in its middle.
-    fn split(&self, curve: &mut Curve, index: usize, at: Option<Probe>) {
-        let Some(panel) = curve.take(index) else { return };
-        let [low, _, middle, _, high] = panel.ln_density;
-        let at = at.unwrap_or(Probe { x: panel.point(0.0), value: middle });
-        self.cover(curve, Probe { x: panel.low, value: low }, at);
-        self.cover(curve, at, Probe { x: panel.high, value: high });
-    }
+/// The most that the log density may change over a panel that starts this far below the peak, for the
+/// panel to meet the tolerance.
+fn greatest_change(depth: f32) -> f32 {
+    5.0 + 1.3 * depth.at_least(0.0).at_most(DEPTH)
 }
 
 impl Curve {
     fn raise_peak(&mut self, value: f32) {
         if value > self.peak {
             let factor = exp(self.peak - value);
-            self.panels.iter_mut().for_each(|panel| panel.mass *= factor);
+            for panel in &mut self.panels {
+                panel.mass *= factor;
+                panel.moment *= factor;
+            }
             (self.peak, self.mass) = (value, self.mass * factor);
         }
     }
@@ -169,11 +190,8 @@ impl Curve {
 
     /// Adds a panel in its place. A full curve gives up its lightest.
     fn insert(&mut self, mut panel: Panel) {
-        if self.panels.is_full() {
-            match self.lightest() {
-                Some((index, mass)) if mass < panel.mass => self.take(index),
-                _ => return,
-            };
+        if self.panels.is_full() && self.take_worst(&|other| panel.mass - other.mass).is_none() {
+            return;
         }
         self.mass += panel.mass;
         let low = panel.low;
@@ -183,32 +201,25 @@ impl Curve {
         let _ = self.panels.push(panel);
     }
 
-    fn take(&mut self, index: usize) -> Option<Panel> {
-        let mut moved = self.panels.pop()?;
-        for panel in self.panels.iter_mut().skip(index).rev() {
-            core::mem::swap(panel, &mut moved);
-        }
-        self.mass = self.panels.iter().map(|panel| panel.mass).sum();
-        Some(moved)
-    }
-
-    fn lightest(&self) -> Option<(usize, f32)> {
-        let masses = self.panels.iter().map(|panel| panel.mass).enumerate();
-        masses.reduce(|best, next| if next.1 < best.1 { next } else { best })
-    }
-
-    /// The panel most worth splitting, if any is.
-    fn roughest(&self, grain: f32) -> Option<usize> {
-        let mut worst = (None, TOLERANCE * self.mass);
-        if self.panels.is_full() {
-            worst.1 = worst.1.at_least(100.0 * self.lightest()?.1);
-        }
+    /// Takes out the panel with the greatest fault, if any is above zero, and gives its ends.
+    #[inline(never)]
+    fn take_worst(&mut self, fault: &dyn Fn(&Panel) -> f32) -> Option<(f32, f32)> {
+        let mut worst = (None, 0.0);
         for (index, panel) in self.panels.iter().enumerate() {
-            let error = panel.mass * panel.roughness(grain);
-            if error > worst.1 {
-                worst = (Some(index), error);
+            let fault = fault(panel);
+            if fault > worst.1 {
+                worst = (Some(index), fault);
             }
         }
-        worst.0
+        let index = worst.0?;
+        let mut moved = self.panels.pop()?;
+        self.mass = 0.0;
+        for (place, panel) in self.panels.iter_mut().enumerate().rev() {
+            if place >= index {
+                core::mem::swap(panel, &mut moved);
+            }
+            self.mass += panel.mass;
+        }
+        Some((moved.low, moved.high))
     }
 }

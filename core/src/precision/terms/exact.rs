@@ -5,7 +5,6 @@ use super::{Axes, Setting, Terms};
 use crate::precision::conditional::Normal;
 use crate::precision::data::Readings;
 use crate::precision::error::in_range;
-use crate::precision::float::exp;
 use crate::precision::prior::LogPrior;
 use crate::precision::{Error, Model};
 
@@ -32,7 +31,12 @@ impl<'a> Exact<'a> {
         let mu_prior = NormalPrior::new(&model.mu, &axes)?;
         let degrees_of_freedom = (count - 1) as f32;
         Ok(Self {
-            setting: Setting { axes, count, degrees_of_freedom, mu: mu_prior.role() },
+            setting: Setting {
+                axes,
+                count,
+                degrees_of_freedom,
+                mu_is_proper: mu_prior.is_proper(),
+            },
             scatter: Scatter { degrees_of_freedom, variance: 1.0, blur: 0.0 },
             per_count: 1.0 / count as f32,
             mu_prior,
@@ -45,10 +49,15 @@ impl Terms for Exact<'_> {
     type Conditional = Normal;
 
     #[inline]
-    fn ln_marginal(&self, t: f32) -> f32 {
-        let sigma = exp(t);
+    fn ln_marginal(&self, t: f32, sigma: f32) -> f32 {
         let variance = sigma * sigma;
-        self.scatter.ln_likelihood(variance)
+        // The short form spares a logarithm, and its rounding errors grow with the count.
+        let scatter = if self.scatter.degrees_of_freedom < 1000.0 {
+            -self.scatter.degrees_of_freedom * (t + 0.5 / variance - 0.5)
+        } else {
+            self.scatter.ln_likelihood(variance)
+        };
+        scatter
             + self.mu_prior.ln_evidence(0.0, variance * self.per_count)
             + self.sigma_prior.ln_density(t, sigma)
     }
@@ -56,11 +65,11 @@ impl Terms for Exact<'_> {
     #[inline]
     fn mu_given(&self, _: f32, sigma: f32) -> Normal {
         let (mean, variance) = self.mu_prior.update(0.0, sigma * sigma * self.per_count);
-        Normal::new(mean, variance, sigma)
+        Normal::new(mean, variance)
     }
 
     fn landmarks(&self) -> [f32; 3] {
-        [0.0, self.sigma_prior.mode, self.mu_prior.conflict()]
+        self.sigma_prior.landmarks(0.0, self.mu_prior.conflict())
     }
 
     fn setting(&self) -> &Setting {

@@ -1,6 +1,6 @@
 //! The closed forms: a sample's scatter, and its mean under a flat or normal prior.
 
-use super::{Axes, MuRole};
+use super::Axes;
 use crate::math::Real;
 use crate::precision::data::{Specimens, step_variance};
 use crate::precision::error::in_range;
@@ -68,8 +68,8 @@ impl NormalPrior {
         }
     }
 
-    pub fn role(&self) -> MuRole {
-        if self.per_sd == 0.0 { MuRole::Flat } else { MuRole::Proper }
+    pub fn is_proper(&self) -> bool {
+        self.per_sd > 0.0
     }
 
     /// The t at which sigma alone explains the data's distance from the prior, if they are far apart.

@@ -1,15 +1,15 @@
 //! Rounded and censored readings, and any prior on mu: each row is integrated on a grid of its own.
 
 use super::gaussian::{COARSEST_POOLED_STEP, NormalPrior, Scatter};
-use super::{Axes, MuRole, Setting, Terms};
+use super::{Axes, Setting, Terms};
 use crate::math::{Real, normal};
 use crate::precision::conditional::Knots;
 use crate::precision::data::{Cell, Tally, Value, step_variance};
 use crate::precision::error::{in_range, positive};
-use crate::precision::float::{exp, ln, sqrt};
+use crate::precision::float::{exp, ln, ln_1p, sqrt};
 use crate::precision::grid::{Curve, Search};
 use crate::precision::prior::LogPrior;
-use crate::precision::{Error, Model};
+use crate::precision::{Error, Model, Prior};
 
 /// A cell narrower than this many sigmas joins the pool, for an error of 5e-6 in its log likelihood.
 const NARROW: f32 = 0.35;
@@ -90,13 +90,13 @@ impl<'a> Inexact<'a> {
             blur: step_variance(blurred.width() / axes.unit),
         };
         let mu_prior = MuPrior::new(model, &axes)?;
-        let mu = if let MuPrior::Normal(prior) = mu_prior { prior.role() } else { MuRole::Proper };
+        let mu_is_proper = !matches!(model.mu, Prior::Reference);
         Ok(Self {
             setting: Setting {
                 axes,
                 count: tally.count,
                 degrees_of_freedom: tally.count as f32 - 1.0,
-                mu,
+                mu_is_proper,
             },
             pool: Pool {
                 count,
@@ -138,9 +138,9 @@ impl<'a> Inexact<'a> {
         Ok((Axes { frame: tally.frame, centre: all.mean(), unit }, step))
     }
 
-    /// Whether a posterior median of sigma shows that cells were pooled which are not narrow.
-    pub(in crate::precision) fn pooled_too_much(&self, sigma: f32) -> bool {
-        sigma < 0.7 * self.yardstick && self.pool.scatter.blur > 0.0
+    /// Whether any rounded reading counts as normal with a blur.
+    pub(in crate::precision) fn pools_cells(&self) -> bool {
+        self.pool.scatter.blur > 0.0
     }
 
     /// The log posterior density of (mu, sigma), up to a constant.
@@ -148,7 +148,7 @@ impl<'a> Inexact<'a> {
         let ln_prior = match self.mu_prior {
             MuPrior::Normal(prior) => prior.ln_density(mu),
             MuPrior::Positive { prior, start, length } => {
-                let u = libm::log1pf((mu - start) / length);
+                let u = ln_1p((mu - start) / length);
                 prior.ln_density(u, exp(u)) - u
             }
         };
@@ -190,8 +190,8 @@ impl<'a> Inexact<'a> {
         (!self.any_wide).then(|| (prior, self.pool.evened(total).0, total / self.pool.count))
     }
 
-    /// The row's density, on the axis that [`MuPrior::mu_at`] maps to mu.
-    fn row(&self, sigma: f32) -> Curve {
+    /// Lends the row's density, on the axis that [`MuPrior::mu_at`] maps to mu.
+    fn row<R>(&self, sigma: f32, read: impl FnOnce(&Curve) -> R) -> R {
         let variance = sigma * sigma / self.setting.count as f32;
         let (landmarks, spread) = match self.mu_prior {
             MuPrior::Normal(prior) => {
@@ -209,22 +209,21 @@ impl<'a> Inexact<'a> {
                     MuPrior::Positive { prior, .. } => prior.ln_density(u, exp(u)),
                 }
         };
-        Search { ln_density: &ln_density, landmarks: &landmarks, spread, grain: f32::INFINITY }
-            .fit()
+        Search { density: &ln_density, landmarks: &landmarks, spread, grain: f32::INFINITY }
+            .fit(read)
     }
 }
 
 impl Terms for Inexact<'_> {
     type Conditional = Knots;
 
-    fn ln_marginal(&self, t: f32) -> f32 {
-        let sigma = exp(t);
+    fn ln_marginal(&self, t: f32, sigma: f32) -> f32 {
         self.ln_scale(t, sigma)
             + match self.closed_form(sigma) {
                 Some((prior, mean, variance)) => {
                     prior.ln_evidence(mean, variance) + 0.5 * ln(variance)
                 }
-                None => self.row(sigma).ln_mass(),
+                None => self.row(sigma, Curve::ln_mass),
             }
     }
 
@@ -232,10 +231,11 @@ impl Terms for Inexact<'_> {
         if let Some((prior, mean, variance)) = self.closed_form(sigma) {
             let (mean, variance) = prior.update(mean, variance);
             let sd = sqrt(variance);
-            return Knots::from_scores(|z| mean + sd * z);
+            return Knots::from_scores(&|z| mean + sd * z);
         }
-        let row = self.row(sigma);
-        Knots::from_scores(|z| self.mu_prior.mu_at(row.quantile(normal::cdf(z))))
+        self.row(sigma, |row| {
+            Knots::from_scores(&|z| self.mu_prior.mu_at(row.quantile(normal::cdf(z))))
+        })
     }
 
     fn landmarks(&self) -> [f32; 3] {
@@ -245,7 +245,7 @@ impl Terms for Inexact<'_> {
                 ln(self.mu_prior.mu_at(prior.mode).abs().at_least(1.0))
             }
         };
-        [0.0, self.sigma_prior.mode, conflict]
+        self.sigma_prior.landmarks(0.0, conflict)
     }
 
     fn setting(&self) -> &Setting {

@@ -23,11 +23,15 @@ pub trait Terms: Sized {
     #[doc(hidden)]
     type Conditional: Conditional;
 
-    /// The log posterior density of t, up to a constant.
+    /// Whether the readings have one mean.
     #[doc(hidden)]
-    fn ln_marginal(&self, t: f32) -> f32;
+    const HAS_MU: bool = true;
 
-    /// The distribution of mu, given t. `sigma` is eᵗ.
+    /// The log posterior density of t, up to a constant. `sigma` is eᵗ.
+    #[doc(hidden)]
+    fn ln_marginal(&self, t: f32, sigma: f32) -> f32;
+
+    /// The distribution of mu, given t.
     #[doc(hidden)]
     fn mu_given(&self, t: f32, sigma: f32) -> Self::Conditional;
 
@@ -53,18 +57,8 @@ pub struct Setting {
     pub count: u32,
     /// About how many degrees of freedom sigma has.
     pub degrees_of_freedom: f32,
-    pub mu: MuRole,
-}
-
-/// What mu is to the model.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum MuRole {
-    /// There is no common mean.
-    Absent,
-    /// Its prior is flat, so its tails are as heavy as sigma's.
-    Flat,
-    /// Its prior is proper.
-    Proper,
+    /// Under a flat prior, mu's tails are as heavy as sigma's.
+    pub mu_is_proper: bool,
 }
 
 /// Standardises: x = (offset − centre) / unit.

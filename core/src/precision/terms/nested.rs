@@ -81,7 +81,12 @@ impl<'a> Nested<'a> {
         let mu_prior = NormalPrior::new(&model.mu, &axes)?;
         let degrees_of_freedom = within.degrees_of_freedom;
         Ok(Self {
-            setting: Setting { axes, count, degrees_of_freedom, mu: mu_prior.role() },
+            setting: Setting {
+                axes,
+                count,
+                degrees_of_freedom,
+                mu_is_proper: mu_prior.is_proper(),
+            },
             component: Component::Repeatability,
             within,
             sizes,
@@ -139,8 +144,8 @@ impl<'a> Nested<'a> {
         Point { ln_density, estimate, variance: 1.0 / precision }
     }
 
-    /// The density of ρ in a row.
-    fn row(&self, t: f32) -> Curve {
+    /// Lends the density of ρ in a row.
+    fn row<R>(&self, t: f32, read: impl FnOnce(&Curve) -> R) -> R {
         let between = 0.5 * ln(self.variance_of_means);
         let landmarks = match self.component {
             Component::Repeatability => [between - t, self.mu_prior.conflict() - t],
@@ -149,33 +154,34 @@ impl<'a> Nested<'a> {
         };
         let ln_density = |rho: f32| self.point(t, rho).ln_density;
         let spread = sqrt(0.5 / self.runs);
-        Search { ln_density: &ln_density, landmarks: &landmarks, spread, grain: 1.0 }.fit()
+        Search { density: &ln_density, landmarks: &landmarks, spread, grain: 0.5 }.fit(read)
     }
 }
 
 impl Terms for Nested<'_> {
     type Conditional = Knots;
 
-    fn ln_marginal(&self, t: f32) -> f32 {
-        self.row(t).ln_mass()
+    fn ln_marginal(&self, t: f32, _: f32) -> f32 {
+        self.row(t, Curve::ln_mass)
     }
 
     fn mu_given(&self, t: f32, _: f32) -> Knots {
         // A mixture of normals over ρ: (probability, mean, SD).
         let mut parts = Vec::<(f32, f32, f32), MAX_NODES>::new();
         let mut likeliest = (0.0, 0.0, 1.0);
-        self.row(t).for_each_node(&mut |rho, probability| {
+        let mut keep = |rho: f32, probability: f32| {
             let point = self.point(t, rho);
             let (mean, variance) = self.mu_prior.update(point.estimate, point.variance);
             let part = (probability, mean, sqrt(variance));
             if probability > 1e-6 && parts.push(part).is_ok() && probability > likeliest.0 {
                 likeliest = part;
             }
-        });
+        };
+        self.row(t, |row| row.for_each_node(&mut keep));
         let cdf =
             |mu: f32| parts.iter().map(|(p, mean, sd)| p * normal::cdf((mu - mean) / sd)).sum();
         let quantiles = Quantiles::new(&cdf, likeliest.1, likeliest.2);
-        Knots::from_scores(|z| quantiles.at(z))
+        Knots::from_scores(&|z| quantiles.at(z))
     }
 
     fn landmarks(&self) -> [f32; 3] {
@@ -184,7 +190,7 @@ impl Terms for Nested<'_> {
             Component::BetweenRun => 0.5 * ln(self.variance_of_means),
             Component::WithinLab => 0.5 * ln(self.variance_of_means + 0.5),
         };
-        [start, self.sigma_prior.mode, self.mu_prior.conflict()]
+        self.sigma_prior.landmarks(start, self.mu_prior.conflict())
     }
 
     fn setting(&self) -> &Setting {

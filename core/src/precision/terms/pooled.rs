@@ -1,11 +1,11 @@
 //! Specimens that share sigma. Their means are integrated out, so a row is a single number.
 
 use super::gaussian::Scatter;
-use super::{Axes, MuRole, Setting, Terms};
+use super::{Axes, Setting, Terms};
 use crate::math::{Real, normal};
 use crate::precision::conditional::Normal;
 use crate::precision::data::{Frame, Specimens, step_variance};
-use crate::precision::float::{exp, ln};
+use crate::precision::float::{exp, ln, ln_1p};
 use crate::precision::prior::LogPrior;
 use crate::precision::{Error, Model, Prior};
 
@@ -54,7 +54,7 @@ impl<'a> Pooled<'a> {
         let (count, degrees_of_freedom) =
             (specimens.count(), specimens.degrees_of_freedom() as f32);
         Ok(Self {
-            setting: Setting { axes, count, degrees_of_freedom, mu: MuRole::Absent },
+            setting: Setting { axes, count, degrees_of_freedom, mu_is_proper: false },
             scatter,
             close_pairs,
 
@@ -66,8 +66,9 @@ impl<'a> Pooled<'a> {
 impl Terms for Pooled<'_> {
     type Conditional = Normal;
 
-    fn ln_marginal(&self, t: f32) -> f32 {
-        let sigma = exp(t);
+    const HAS_MU: bool = false;
+
+    fn ln_marginal(&self, t: f32, sigma: f32) -> f32 {
         let mut sum = self.scatter.ln_likelihood(sigma * sigma + self.scatter.blur);
         for (apart, count) in APART.into_iter().zip(self.close_pairs) {
             if count > 0 {
@@ -77,12 +78,12 @@ impl Terms for Pooled<'_> {
         sum + self.sigma_prior.ln_density(t, sigma)
     }
 
-    fn mu_given(&self, _: f32, sigma: f32) -> Normal {
-        Normal::new(0.0, 1.0, sigma)
+    fn mu_given(&self, _: f32, _: f32) -> Normal {
+        Normal::new(0.0, 1.0)
     }
 
     fn landmarks(&self) -> [f32; 3] {
-        [0.0, self.sigma_prior.mode, f32::NAN]
+        self.sigma_prior.landmarks(0.0, f32::NAN)
     }
 
     fn setting(&self) -> &Setting {
@@ -105,7 +106,7 @@ fn ln_steps_apart(k: f32, sd: f32) -> f32 {
         exp(0.5 * (from * from - steps * steps) / (sd * sd)) * (1.0 - z * z.mills()).at_least(1e-12)
     };
     if k == 0.0 {
-        return libm::log1pf(-2.0 * sd * normal::pdf(0.0) * (1.0 - loss(1.0, 0.0)));
+        return ln_1p(-2.0 * sd * normal::pdf(0.0) * (1.0 - loss(1.0, 0.0)));
     }
     let near = k - 1.0;
     normal::ln_pdf(near / sd)
