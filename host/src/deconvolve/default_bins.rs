@@ -4,8 +4,9 @@
 //! ones further off. A place gets the width that enough units ask for. So bins are fine where
 //! precise units crowd, and a gap or a tail costs only the logarithm of its length.
 
+use rayon::slice::ParallelSliceMut;
+
 use super::flags::reach_of_noise;
-use super::gp::vector_env as env;
 #[allow(unused_imports)]
 use super::interim::Interim;
 use crate::mixture::{Bins, Error, Likelihoods};
@@ -50,14 +51,15 @@ impl Rules {
                 fewest: 20.0,
                 most: 1000.0,
             },
+            // Finer bins change no unit's result, and slow the sampler at large sizes.
             Purpose::Posterior => Self {
-                resolution: env("RES", 1.4) * units.max(50.0).powf(-0.2),
-                reach: env("REACH", 0.0),
-                growth: env("GROW", 0.25),
-                quorum: (env("QUO", 0.03), 3),
-                most_equal: env("EQ", 60.0),
+                resolution: units.powf(-0.2).clamp(0.29, 0.45),
+                reach: 0.0,
+                growth: 0.4,
+                quorum: (0.03, 3),
+                most_equal: 0.0,
                 fewest: 30.0,
-                most: env("MOST", 100.0),
+                most: 100.0,
             },
         }
     }
@@ -138,9 +140,8 @@ fn sample(mut units: Vec<Unit>) -> Vec<Unit> {
         return units;
     }
     // Sorting makes the choice independent of the order of the rows.
-    rayon::slice::ParallelSliceMut::par_sort_unstable_by(&mut units[..], |a: &Unit, b: &Unit| {
-        a.estimate.total_cmp(&b.estimate).then(a.se.total_cmp(&b.se))
-    });
+    units
+        .par_sort_unstable_by(|a, b| a.estimate.total_cmp(&b.estimate).then(a.se.total_cmp(&b.se)));
     let inner =
         (0..SAMPLE).map(|pick| EXTREMES + (2 * pick + 1) * (count - 2 * EXTREMES) / (2 * SAMPLE));
     (0..EXTREMES).chain(inner).chain(count - EXTREMES..count).map(|at| units[at]).collect()

@@ -36,7 +36,7 @@ impl<'a> Dirichlet<'a> {
         let (power, bins) = (2.0 * self.alpha - 1.0, position.len());
         let (counts, rates) = (&mut self.counts[..bins], &mut self.rates[..bins]);
         let (ln_priors, gradient) = (&mut self.ln_priors[..bins], &mut gradient[..bins]);
-        pulp::Arch::new().dispatch(
+        vector::dispatch(
             #[inline(always)]
             || {
                 for k in 0..bins {

@@ -27,7 +27,7 @@ pub(super) fn map_blocks<T: Send>(
         rows.resize(count * columns, 0.0);
         likelihoods.fill_rows(first, rows, &mut [0.0; BLOCK][..count]);
         let mut fits = MatRef::from_row_major_slice(rows, count, columns) * populations;
-        pulp::Arch::new().dispatch(
+        vector::dispatch(
             #[inline(always)]
             || {
                 for population in 0..fits.ncols() {

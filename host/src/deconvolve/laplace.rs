@@ -52,6 +52,9 @@ pub(super) struct Laplace {
 impl Laplace {
     /// `None` if the density has no peak.
     pub fn fit(density: &impl LogDensity, sampling: &Sampling) -> Option<Self> {
+        // Resampling costs little, so it never leaves too few draws to use.
+        let enough = (2 * Diagnostics::MIN_ESS as usize).div_ceil(sampling.chains);
+        let sampling = Sampling { draws: sampling.draws.max(enough), ..*sampling };
         let mut surface = Differenced(density.clone());
         let peak = newton::climb(&mut surface, density.centre())?;
         let Differenced(mut density) = surface;
@@ -91,7 +94,7 @@ impl Laplace {
             let wanted = PROPOSALS_PER_DRAW * sampling.chains * sampling.draws;
             (check, weights) = propose_up_to(wanted.min(Sampling::MAX_VALUES / dim))?;
         }
-        Some(Self { check, sampling: *sampling, rng, values, weights })
+        Some(Self { check, sampling, rng, values, weights })
     }
 
     /// Draws of equal weight, by systematic resampling, shuffled into chains.

@@ -26,8 +26,8 @@ pub struct Options {
 }
 
 impl Options {
-    /// Bins that suit these data and this method. They are unequal where equal ones would be
-    /// too many, as with outliers or standard errors of very different sizes.
+    /// Bins that suit these data and this method. A posterior's are finest where precise units
+    /// crowd. The NPMLE's are much finer, and equal unless that would take over 1,000.
     pub fn default_bins(&self, estimates: &[f64], standard_errors: &[f64]) -> Result<Bins, Error> {
         let purpose = if self.wants_npmle()? { Purpose::Npmle } else { Purpose::Posterior };
         Ok(default_bins::choose(estimates, standard_errors, purpose)?)
@@ -112,7 +112,7 @@ impl FromStr for Method {
 pub enum Prior {
     /// As if each bin had held this many units already. 1 is flat; well below 1 expects spikes.
     Dirichlet(f64),
-    /// A smooth log density, whose smoothness is learnt from the data.
+    /// Log weights that are smooth from bin to bin, to a degree learnt from the data.
     GaussianProcess,
 }
 

@@ -46,7 +46,7 @@ impl Posterior {
     /// The most bins of a posterior.
     pub const MAX_BINS: usize = 1000;
     /// The greatest [`likelihood_error`](Self::likelihood_error).
-    pub const MAX_LIKELIHOOD_ERROR: f64 = 0.05;
+    pub const MAX_LIKELIHOOD_ERROR: f64 = 0.1;
 
     /// Each bin's mean, median and central interval.
     pub fn bands(&self, level: f64) -> Result<Vec<Summary>, Error> {
@@ -87,7 +87,7 @@ impl Posterior {
             let mut posterior = match prior {
                 // One bin has weight 1 under any prior.
                 Prior::GaussianProcess if bins > 1 => {
-                    let model = GaussianProcess::new(&rows, likelihoods, &options.sampling)?;
+                    let model = GaussianProcess::new(&rows, &options.sampling)?;
                     Self::draw(&model, &rows, prior, options, progress)
                 }
                 Prior::GaussianProcess => {

@@ -97,73 +97,101 @@ fn sort_into_cells(units: Vec<Unit>, fineness: f64) -> Vec<((u64, u64), Unit)> {
 /// Nodes whose weighted sum of any polynomial of low degree equals that over the cell's units.
 fn quadrature(cell: Vec<Unit>) -> Vec<Unit> {
     // The error adds up over units, so a fuller cell gets a higher degree.
-    let weights: Vec<f64> = cell.iter().map(|unit| unit.weight).collect();
-    let digits = weights.iter().sum::<f64>().clamp(1.0, 1e8).log10();
-    let axis = |value: fn(&Unit) -> f64, nodes: f64| {
-        Axis::new(cell.iter().map(value).collect(), &weights, nodes as usize)
+    let total: f64 = cell.iter().map(|unit| unit.weight).sum();
+    let digits = total.clamp(1.0, 1e8).log10();
+    let axis = |value: fn(&Unit) -> f64, least_nodes: f64| {
+        let shares = cell.iter().map(|unit| (value(unit), unit.weight / total));
+        Axis::new(shares.collect(), (least_nodes + 1.2 * digits) as usize)
     };
-    let across = axis(|unit| unit.estimate, super::gp::vector_env("QA",4.5) + 1.2 * digits);
-    let up = axis(|unit| unit.ln_se, super::gp::vector_env("QU",2.5) + 0.9 * digits);
-    let Some((across, up)) =
-        across.zip(up).filter(|(a, b)| a.nodes.len() * b.nodes.len() < cell.len())
+    let axes = axis(|unit| unit.estimate, 4.5).zip(axis(|unit| unit.ln_se, 2.9));
+    let Some((across, up)) = axes.filter(|(a, b)| a.nodes.len() * b.nodes.len() < cell.len())
     else {
         return cell;
     };
 
-    let shares = across.lagrange.transpose()
-        * (faer::ColRef::from_slice(&weights).as_diagonal() * &up.lagrange);
+    let mut moments = Mat::<f64>::zeros(across.nodes.len(), up.nodes.len());
+    let (mut along, mut above) = (Vec::new(), Vec::new());
+    for unit in &cell {
+        across.polynomials(unit.estimate, &mut along);
+        up.polynomials(unit.ln_se, &mut above);
+        for (degree, above) in above.iter().enumerate() {
+            for (moment, along) in moments.col_as_slice_mut(degree).iter_mut().zip(&along) {
+                *moment += unit.weight * above * along;
+            }
+        }
+    }
+    let weights = across.lagrange.transpose() * moments * &up.lagrange;
     let mut nodes = Vec::new();
     for (a, &estimate) in across.nodes.iter().enumerate() {
         for (b, &ln_se) in up.nodes.iter().enumerate() {
-            nodes.push(Unit { estimate, ln_se, weight: shares[(a, b)] });
+            nodes.push(Unit { estimate, ln_se, weight: weights[(a, b)] });
         }
     }
     nodes
 }
 
-/// The Gauss nodes of some weighted values.
+/// The Gauss nodes of some weighted values, and the polynomials that are orthonormal on them.
 struct Axis {
+    origin: f64,
+    reach: f64,
+    /// The (aₙ, bₙ) of bₙ pₙ₊₁(t) = (t − aₙ) pₙ(t) − bₙ₋₁ pₙ₋₁(t), where t = (value − origin) / reach.
+    recurrence: Vec<(f64, f64)>,
     nodes: Vec<f64>,
-    /// Each node's Lagrange polynomial (a column) at each value (a row).
+    /// Each node's Lagrange polynomial (a column) as a sum of the pₙ.
     lagrange: Mat<f64>,
 }
 
 impl Axis {
-    /// At most `most` nodes, and no more than there are distinct values, by Stieltjes' recurrence
-    /// for the orthonormal polynomials and the eigenvectors of its matrix (Golub and Welsch).
-    fn new(mut values: Vec<f64>, weights: &[f64], most: usize) -> Option<Self> {
-        let origin = values[0];
-        let reach =
-            values.iter().map(|value| (value - origin).abs()).fold(f64::MIN_POSITIVE, f64::max);
-        values.iter_mut().for_each(|value| *value = (*value - origin) / reach);
-        let total: f64 = weights.iter().sum();
-        let mean = |term: &dyn Fn(usize) -> f64| {
-            (0..weights.len()).map(|i| weights[i] * term(i)).sum::<f64>() / total
-        };
+    /// At most `most` nodes, and no more than there are distinct values, for values with shares
+    /// that sum to 1: Stieltjes' recurrence, then the eigenvectors of its matrix (Golub and Welsch).
+    fn new(mut points: Vec<(f64, f64)>, most: usize) -> Option<Self> {
+        let origin = points[0].0;
+        let reach = points
+            .iter()
+            .map(|(value, _)| (value - origin).abs())
+            .fold(f64::MIN_POSITIVE, f64::max);
+        points.iter_mut().for_each(|(value, _)| *value = (*value - origin) / reach);
 
-        let mut polynomials = vec![vec![1.0; values.len()]];
-        let mut jacobi = Mat::<f64>::zeros(most, most);
-        for degree in 0..most {
-            let (last, before) = (&polynomials[degree], degree.saturating_sub(1));
-            let back = if degree > 0 { jacobi[(degree, before)] } else { 0.0 };
-            let shift = mean(&|i| values[i] * last[i] * last[i]);
-            jacobi[(degree, degree)] = shift;
-            let step = |i: usize| (values[i] - shift) * last[i] - back * polynomials[before][i];
-            let norm = mean(&|i| step(i).powi(2)).sqrt();
-            if degree + 1 == most || norm < 1e-4 {
+        let (mut recurrence, mut back) = (Vec::new(), 0.0);
+        let (mut last, mut before) = (vec![1.0; points.len()], vec![0.0; points.len()]);
+        while recurrence.len() < most {
+            let shift: f64 =
+                points.iter().zip(&last).map(|((t, share), p)| share * t * p * p).sum();
+            for ((next, (t, _)), p) in before.iter_mut().zip(&points).zip(&last) {
+                *next = (t - shift) * p - back * *next;
+            }
+            std::mem::swap(&mut last, &mut before);
+            back =
+                points.iter().zip(&last).map(|((_, share), p)| share * p * p).sum::<f64>().sqrt();
+            recurrence.push((shift, back));
+            if back < 1e-5 {
                 break;
             }
-            jacobi[(degree + 1, degree)] = norm;
-            polynomials.push((0..values.len()).map(|i| step(i) / norm).collect());
+            last.iter_mut().for_each(|p| *p /= back);
         }
 
-        let count = polynomials.len();
-        let eigen = jacobi.submatrix(0, 0, count, count).self_adjoint_eigen(Side::Lower).ok()?;
-        let to_lagrange = eigen.U() * eigen.U().row(0).transpose().as_diagonal();
-        Some(Self {
-            nodes: eigen.S().column_vector().iter().map(|node| origin + reach * node).collect(),
-            lagrange: Mat::from_fn(values.len(), count, |i, degree| polynomials[degree][i])
-                * to_lagrange,
-        })
+        let jacobi = Mat::from_fn(recurrence.len(), recurrence.len(), |row, column| {
+            match row.wrapping_sub(column) {
+                0 => recurrence[column].0,
+                1 => recurrence[column].1,
+                _ => 0.0,
+            }
+        });
+        let eigen = jacobi.self_adjoint_eigen(Side::Lower).ok()?;
+        let nodes = eigen.S().column_vector().iter().map(|t| origin + reach * t).collect();
+        let lagrange = eigen.U() * eigen.U().row(0).transpose().as_diagonal();
+        Some(Self { origin, reach, recurrence, nodes, lagrange })
+    }
+
+    /// Sets `values` to each pₙ at `value`.
+    fn polynomials(&self, value: f64, values: &mut Vec<f64>) {
+        let t = (value - self.origin) / self.reach;
+        let (mut last, mut scaled_before) = (1.0, 0.0);
+        values.clear();
+        for &(shift, norm) in &self.recurrence {
+            values.push(last);
+            (last, scaled_before) =
+                (((t - shift) * last - scaled_before) * norm.recip(), norm * last);
+        }
     }
 }

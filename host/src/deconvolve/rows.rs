@@ -1,8 +1,7 @@
 //! The log-likelihood Σᵢ wᵢ ln (L x)ᵢ, laid out for the many gradients that sampling takes.
 
-use std::array::from_fn;
-
 use faer::Mat;
+use pulp::{Simd, WithSimd};
 
 use super::vector;
 use crate::mixture::{Error, Likelihoods};
@@ -10,6 +9,11 @@ use crate::mixture::{Error, Likelihoods};
 /// The rows in a block: four vectors of four.
 const LANES: usize = 16;
 type Lanes = [f64; LANES];
+
+/// One bin's entries, aligned so that no vector straddles two cache lines.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Column(Lanes);
 
 /// Entries this far below their row's greatest are dropped from its ends. Some bin that fits a
 /// unit has a weight of about 1 / units, so the unit's likelihood keeps five digits or more.
@@ -50,7 +54,7 @@ impl Row {
 /// Rows that count in about the same bins, stored bin by bin.
 struct Block {
     first: usize,
-    entries: Vec<Lanes>,
+    entries: Vec<Column>,
     weights: Lanes,
 }
 
@@ -59,12 +63,12 @@ impl Block {
         let first = rows.iter().map(|row| row.first).min().unwrap_or(0);
         let end = rows.iter().map(|row| row.first + row.entries.len()).max().unwrap_or(0);
         let mut block =
-            Self { first, entries: vec![[0.0; LANES]; end - first], weights: [0.0; LANES] };
+            Self { first, entries: vec![Column::default(); end - first], weights: [0.0; LANES] };
         for (lane, row) in rows.iter().enumerate() {
             block.weights[lane] = row.weight;
             for (column, &entry) in block.entries[row.first - first..].iter_mut().zip(&row.entries)
             {
-                column[lane] = entry;
+                column.0[lane] = entry;
             }
         }
         block
@@ -72,11 +76,13 @@ impl Block {
 
     /// (L x)ᵢ for each row.
     #[inline(always)]
-    fn fits(&self, x: &[f64]) -> Lanes {
+    fn fits<S: Simd>(&self, simd: S, x: &[f64]) -> Lanes {
         let mut fits = [Rows::LEAST_FIT; LANES];
-        for (column, weight) in self.entries.iter().zip(&x[self.first..]) {
-            for lane in 0..LANES {
-                fits[lane] += column[lane] * weight;
+        for (column, &weight) in self.entries.iter().zip(&x[self.first..]) {
+            for (fit, &entry) in
+                S::as_mut_simd_f64s(&mut fits).0.iter_mut().zip(S::as_simd_f64s(&column.0).0)
+            {
+                *fit = simd.mul_add_e_f64s(entry, simd.splat_f64s(weight), *fit);
             }
         }
         fits
@@ -84,9 +90,9 @@ impl Block {
 
     /// Each row's probability of each of the block's bins.
     fn probabilities(&self, x: &[f64]) -> Mat<f64> {
-        let fits = self.fits(x);
+        let fits = self.fits(pulp::Scalar::new(), x);
         Mat::from_fn(LANES, self.entries.len(), |lane, at| {
-            self.entries[at][lane] * x[self.first + at] / fits[lane]
+            self.entries[at].0[lane] * x[self.first + at] / fits[lane]
         })
     }
 }
@@ -94,13 +100,26 @@ impl Block {
 /// Weighted rows of likelihoods. A weight may be negative, as a quadrature's can be.
 pub(super) struct Rows {
     blocks: Vec<Block>,
+    /// The blocks' weights, end to end.
+    weights: Vec<f64>,
     columns: usize,
     total: f64,
 }
 
 /// Room for [`Rows::ln_likelihood`] to work in.
-#[derive(Clone, Default)]
-pub(super) struct Scratch(Vec<[f64; 4]>);
+#[derive(Clone)]
+pub(super) struct Scratch {
+    /// A vector of partial sums for each bin, in one aligned column.
+    partial: Mat<f64>,
+    /// (L x)ᵢ for each row.
+    fits: Vec<Lanes>,
+}
+
+impl Default for Scratch {
+    fn default() -> Self {
+        Self { partial: Mat::new(), fits: Vec::new() }
+    }
+}
 
 impl Rows {
     /// Added to each (L x)ᵢ, so that it has a logarithm and a reciprocal.
@@ -109,7 +128,9 @@ impl Rows {
     pub fn new(mut rows: Vec<Row>, columns: usize) -> Self {
         rows.sort_by_key(|row| (row.entries.len().ilog2(), 2 * row.first + row.entries.len()));
         let total = rows.iter().map(|row| row.weight).sum();
-        Self { blocks: rows.chunks(LANES).map(Block::new).collect(), columns, total }
+        let blocks: Vec<Block> = rows.chunks(LANES).map(Block::new).collect();
+        let weights = blocks.iter().flat_map(|block| block.weights).collect();
+        Self { blocks, weights, columns, total }
     }
 
     /// A row for every unit.
@@ -129,34 +150,7 @@ impl Rows {
 
     /// The log-likelihood up to a constant, and its gradient. `x` need not sum to 1.
     pub fn ln_likelihood(&self, x: &[f64], gradient: &mut [f64], scratch: &mut Scratch) -> f64 {
-        let partial = &mut scratch.0;
-        partial.clear();
-        partial.resize(self.columns, [0.0; 4]);
-        pulp::Arch::new().dispatch(
-            #[inline(always)]
-            || {
-                let mut sums = [0.0; LANES];
-                for block in &self.blocks {
-                    let fits = block.fits(x);
-                    let mut pulls = [0.0; LANES];
-                    for lane in 0..LANES {
-                        pulls[lane] = block.weights[lane] / fits[lane];
-                        sums[lane] += block.weights[lane] * vector::ln(fits[lane]);
-                    }
-                    for (column, partial) in block.entries.iter().zip(&mut partial[block.first..]) {
-                        let term = |lane: usize| column[lane] * pulls[lane];
-                        *partial = from_fn(|at| {
-                            partial[at]
-                                + ((term(at) + term(at + 4)) + (term(at + 8) + term(at + 12)))
-                        });
-                    }
-                }
-                for (slope, [a, b, c, d]) in gradient.iter_mut().zip(partial) {
-                    *slope = (*a + *b) + (*c + *d);
-                }
-                vector::sum(&sums)
-            },
-        )
+        pulp::Arch::new().dispatch(Evaluation { rows: self, x, gradient, scratch })
     }
 
     /// The trace of minus the Hessian in log-ratio coordinates, at weights `x` that sum to 1:
@@ -189,5 +183,49 @@ impl Rows {
         Mat::from_fn(self.columns, self.columns, |j, k| {
             products[(j, k)] - counts[j] * x[k] - x[j] * counts[k] + self.total * x[j] * x[k]
         })
+    }
+}
+
+/// One call of [`Rows::ln_likelihood`].
+struct Evaluation<'a> {
+    rows: &'a Rows,
+    x: &'a [f64],
+    gradient: &'a mut [f64],
+    scratch: &'a mut Scratch,
+}
+
+impl WithSimd for Evaluation<'_> {
+    type Output = f64;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> f64 {
+        let Self { rows, x, gradient, scratch: Scratch { partial, fits } } = self;
+        if partial.nrows() != rows.columns * S::F64_LANES {
+            *partial = Mat::zeros(rows.columns * S::F64_LANES, 1);
+        }
+        let partial = S::as_mut_simd_f64s(partial.col_as_slice_mut(0)).0;
+        partial.fill(simd.splat_f64s(0.0));
+        fits.resize(rows.blocks.len(), [0.0; LANES]);
+        for (block, fits) in rows.blocks.iter().zip(fits.iter_mut()) {
+            *fits = block.fits(simd, x);
+            let pulls: Lanes = std::array::from_fn(|lane| block.weights[lane] / fits[lane]);
+            for (column, partial) in block.entries.iter().zip(&mut partial[block.first..]) {
+                for (&entry, &pull) in
+                    S::as_simd_f64s(&column.0).0.iter().zip(S::as_simd_f64s(&pulls).0)
+                {
+                    *partial = simd.mul_add_e_f64s(entry, pull, *partial);
+                }
+            }
+        }
+        for (slope, &partial) in gradient.iter_mut().zip(&*partial) {
+            *slope = simd.reduce_sum_f64s(partial);
+        }
+
+        // One long loop of logarithms overlaps better than many short ones.
+        let terms = fits.as_flattened_mut();
+        for (term, weight) in terms.iter_mut().zip(&rows.weights) {
+            *term = weight * vector::ln(*term);
+        }
+        vector::sum(terms)
     }
 }

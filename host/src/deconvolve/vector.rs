@@ -1,10 +1,17 @@
-//! Arithmetic without branches or calls, which a loop inside `pulp`'s dispatch turns into vector
+//! Arithmetic without branches or calls, which a loop inside [`dispatch`] turns into vector
 //! code. Relative errors are below 1e-11.
 
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
 /// Adding 1.5 × 2⁵² rounds to an integer, and leaves it in the low bits.
 const ROUNDER: f64 = 6_755_399_441_055_744.0;
+
+/// Runs `work`, which must be `#[inline(always)]`, compiled for the processor's widest vectors.
+#[inline(always)]
+pub(super) fn dispatch<T>(work: impl FnOnce() -> T) -> T {
+    // Without the `FnOnce` bound, a closure is called through a shim that may not be inlined.
+    pulp::Arch::new().dispatch(work)
+}
 
 /// eˣ, with x held to ±700.
 #[inline(always)]
@@ -33,13 +40,20 @@ pub(super) fn ln(x: f64) -> f64 {
 pub(super) fn ln_1p(x: f64) -> f64 {
     let z = x / (2.0 + x);
     2.0 * z
-        * reciprocal_series(z * z, [21.0, 19.0, 17.0, 15.0, 13.0, 11.0, 9.0, 7.0, 5.0, 3.0, 1.0])
+        * reciprocal_series(
+            z * z,
+            [23.0, 21.0, 19.0, 17.0, 15.0, 13.0, 11.0, 9.0, 7.0, 5.0, 3.0, 1.0],
+        )
 }
 
 /// The polynomial whose coefficients are the reciprocals of `divisors`, highest power first.
+/// Their number is even.
 #[inline(always)]
 fn reciprocal_series<const TERMS: usize>(x: f64, divisors: [f64; TERMS]) -> f64 {
-    divisors[1..].iter().fold(1.0 / divisors[0], |sum, divisor| sum * x + 1.0 / divisor)
+    // Horner's rule in x², on pairs of terms, halves the chain of dependent operations.
+    let pair = |[high, low]: [f64; 2]| x * (1.0 / high) + 1.0 / low;
+    let pairs = divisors.as_chunks::<2>().0;
+    pairs[1..].iter().fold(pair(pairs[0]), |sum, &next| sum * (x * x) + pair(next))
 }
 
 /// Folds in four lanes, since the compiler may not reorder float arithmetic by itself.

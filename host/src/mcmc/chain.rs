@@ -4,11 +4,18 @@ use std::collections::HashMap;
 
 use nuts_rs::{
     Chain, CpuLogpFunc, CpuMath, CpuMathError, DiagNutsSettings, HasDims, LogpError, Settings,
+    WalnutsOptions,
 };
 use rand::RngExt;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::{Error, LogDensity};
+
+/// A step with a greater error in energy is taken again in halves (WALNUTS), so that a steep wall
+/// turns the trajectory back where plain NUTS would diverge.
+const MAX_STEP_ERROR: f64 = 3.0;
+/// The most steps in one draw, halves included.
+const MAX_STEPS: u64 = 2048;
 
 /// What a chain does in one round.
 #[derive(Clone, Copy)]
@@ -54,6 +61,10 @@ impl Walker {
         };
         let mut settings = DiagNutsSettings { num_tune: round.warmup as u64, ..Default::default() };
         settings.adapt_options.step_size_settings.target_accept = round.target_accept;
+        // The draws' own variances suit skewed coordinates better than the gradients' do.
+        settings.adapt_options.mass_matrix_options.use_grad_based_estimate = false;
+        settings.walnuts = Some(WalnutsOptions { max_error: MAX_STEP_ERROR, ..Default::default() });
+        settings.max_leapfrog_steps = Some(MAX_STEPS);
         let math = CpuMath::new(Adapter { density: density.clone(), dim: start.len() });
         let mut chain = settings.new_chain(0, math, &mut self.rng).map_err(failed)?;
         chain.set_position(&start).map_err(failed)?;

@@ -28,7 +28,7 @@ pub struct Sampling {
 
 impl Default for Sampling {
     fn default() -> Self {
-        Self { chains: 4, draws: 1000, warmup: 300, doublings: 4, target_accept: 0.8, seed: 1 }
+        Self { chains: 4, draws: 1000, warmup: 300, doublings: 4, target_accept: 0.85, seed: 1 }
     }
 }
 

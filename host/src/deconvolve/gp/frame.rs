@@ -1,9 +1,9 @@
 //! Coordinates in which the posterior is nearly a standard normal, however much data there is.
 //!
-//! f is a sum of modes that diagonalise both the prior and a quadratic fit to the log-likelihood.
-//! Each mode's coordinate is its distance from its mean, in standard deviations, under that fit
-//! and the current process. So a mode that the data fix is centred, one that they leave free is
-//! not, and neither makes a funnel. The fit only shapes the coordinates: the density is exact.
+//! f is a sum of modes that diagonalise both the prior's precision and the likelihood's curvature.
+//! Each mode's coordinate is its size over its standard deviation, under that curvature and the
+//! current process. So a mode that the data fix is centred, one that they leave free is not, and
+//! neither makes a funnel. The curvature only shapes the coordinates: the density is exact.
 
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Col, ColMut, ColRef, Mat, MatRef, Par, Side};
@@ -14,6 +14,9 @@ use crate::deconvolve::vector;
 
 /// The steps in ln σ and ln κ for a unit step in their coordinates.
 const PROCESS_SCALE: f64 = 0.3;
+/// A little information, spread evenly over the bins. Where the data say nothing it sorts the
+/// modes by wavelength, which is what decides how they respond to the length scale.
+const TIE_BREAK: f64 = 0.3;
 
 pub(super) struct Frame {
     process: Matern,
@@ -45,8 +48,8 @@ impl Placement {
 }
 
 impl Frame {
-    /// Fits the log-likelihood on average over `points`, which should be typical under `process`.
-    pub fn around(target: &mut Target<'_>, points: &[Vec<f64>], process: Matern) -> Option<Self> {
+    /// Takes the curvature on average over `points`, which should be typical under `process`.
+    pub fn around(target: &mut Target<'_>, points: &[&[f64]], process: Matern) -> Option<Self> {
         let bins = points[0].len();
         let share = faer::Scale(1.0 / points.len() as f64);
         let (mut mean, mut fisher) = (Col::<f64>::zeros(bins), Mat::<f64>::zeros(bins, bins));
@@ -57,17 +60,14 @@ impl Frame {
 
         let mut colouring = Mat::<f64>::identity(bins, bins);
         process.whitener(bins).solve_lower_triangular_in_place(&mut colouring);
-        // Where the data say nothing, this sorts the modes by wavelength, which is what decides
-        // how they respond to the length scale.
-        let tie_break = faer::Scale(super::vector_env("TIE", 0.1) / bins as f64)
-            * Mat::<f64>::identity(bins, bins);
+        let tie_break = faer::Scale(TIE_BREAK / bins as f64) * Mat::<f64>::identity(bins, bins);
         let whitened = colouring.transpose() * (&fisher + tie_break) * &colouring;
         let modes = &colouring * whitened.self_adjoint_eigen(Side::Lower).ok()?.U();
 
         let bent = &fisher * &modes;
         let curvatures: Vec<f64> =
             (0..bins).map(|j| f64::max(modes.col(j).transpose() * bent.col(j), 0.0)).collect();
-        // Each mode's mean under `process` is its size in the mean of the points.
+        // The whitened modes are orthonormal, and each has a prior precision of 1.
         let whitener = process.whitener(bins);
         let sizes = (&whitener * &modes).transpose() * (&whitener * &mean);
         let each: Vec<[f64; 5]> =
@@ -89,7 +89,7 @@ impl Frame {
             ln_decay: self.process.ln_decay + PROCESS_SCALE * position[bins + 1],
         };
         let (gap, precision) = (process.gap().0, (-2.0 * process.ln_noise).exp());
-        pulp::Arch::new().dispatch(
+        vector::dispatch(
             #[inline(always)]
             || {
                 let (sizes, sds, prior) =
@@ -120,7 +120,7 @@ impl Frame {
         let bins = self.offsets.len();
         multiply(self.modes.transpose(), by_f, &mut at.by_size);
         let ((gap, rate), precision) = (process.gap(), (-2.0 * process.ln_noise).exp());
-        let [by_prior, by_gap, ln_jacobian] = pulp::Arch::new().dispatch(
+        let [by_prior, by_gap, ln_jacobian] = vector::dispatch(
             #[inline(always)]
             || {
                 let [prior, by_gap, ln_sds] = at.terms.each_mut().map(|terms| &mut terms[..bins]);

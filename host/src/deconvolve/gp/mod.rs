@@ -1,5 +1,5 @@
-//! The posterior under a logistic Gaussian process: a bin's weight is in proportion to its width
-//! times e^f, for a Matérn process f whose amplitude and length scale are sampled too.
+//! The posterior under a logistic Gaussian process: the weights are in proportion to e^f, for a
+//! Matérn process f along the bins whose amplitude and length scale are sampled too.
 
 mod frame;
 mod matern;
@@ -14,7 +14,6 @@ use super::Error;
 use super::posterior::Model;
 use super::rows::Rows;
 use crate::mcmc::{self, Draws, LogDensity, Sampling};
-use crate::mixture::Likelihoods;
 
 #[derive(Clone)]
 pub(super) struct GaussianProcess<'a> {
@@ -25,48 +24,38 @@ pub(super) struct GaussianProcess<'a> {
 }
 
 impl<'a> GaussianProcess<'a> {
-    /// For two bins or more.
-    pub fn new(
-        rows: &'a Rows,
-        likelihoods: &Likelihoods,
-        sampling: &Sampling,
-    ) -> Result<Self, Error> {
-        let bins = rows.columns();
-        let widths = likelihoods.measurements().map_or(vec![1.0; bins], |data| data.bins.widths());
-        let mut target = Target::new(rows, &widths);
-        let (f, process) = target.rough_mode();
-        let failed = || mcmc::Error::Failed("the likelihood's curvature is not finite".into());
-        let frame = Frame::around(&mut target, &[f], process).ok_or_else(failed)?;
-        let mut model = Self {
+    /// For two bins or more. The frame is fitted at the mode, and then to a short pilot run,
+    /// which also sees how the posterior bends away from the mode.
+    pub fn new(rows: &'a Rows, sampling: &Sampling) -> Result<Self, Error> {
+        let mut target = Target::new(rows);
+        let (mode, process) = target.rough_mode();
+        let at_mode = Self::around(&target, &[&mode], process)?;
+
+        let seed = !sampling.seed;
+        let short = Sampling { chains: 2, draws: 50, warmup: 50, doublings: 0, seed, ..*sampling };
+        let pilot = mcmc::sample(&Pilot(at_mode), &short, &|_| {})?.draws;
+        let points: Vec<&[f64]> = pilot.iter().map(|draw| &draw[..rows.columns()]).collect();
+        Self::around(&target, &points, mean_process(&pilot))
+    }
+
+    fn around(target: &Target<'a>, points: &[&[f64]], process: Matern) -> Result<Self, Error> {
+        let (mut target, bins) = (target.clone(), points[0].len());
+        let frame = Frame::around(&mut target, points, process).ok_or_else(|| {
+            mcmc::Error::Failed("the likelihood's curvature is not finite".into())
+        })?;
+        Ok(Self {
             target,
             frame: Arc::new(frame),
             placement: Placement::new(bins),
             by_f: vec![0.0; bins],
-        };
-
-        let draws = vector_env("PILOT", 50.0) as usize;
-        if draws > 0 {
-            let pilot = Sampling {
-                chains: 2,
-                draws,
-                warmup: 50,
-                doublings: 0,
-                seed: !sampling.seed,
-                ..*sampling
-            };
-            let pilot = mcmc::sample(&Pilot(model.clone()), &pilot, &|_| {})?.draws;
-            let means = pilot.means(|value| value);
-            let process = Matern { ln_noise: means[bins], ln_decay: means[bins + 1] };
-            let fs: Vec<Vec<f64>> = pilot.iter().map(|draw| draw[..bins].to_vec()).collect();
-            model.frame =
-                Arc::new(Frame::around(&mut model.target, &fs, process).ok_or_else(failed)?);
-        }
-        Ok(model)
+        })
     }
 }
 
-pub(crate) fn vector_env(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
+/// The process at the mean of the last two quantities of these draws.
+fn mean_process(draws: &Draws) -> Matern {
+    let mean = |from_end: usize| draws.trace(draws.width() - from_end).mean();
+    Matern { ln_noise: mean(2), ln_decay: mean(1) }
 }
 
 impl LogDensity for GaussianProcess<'_> {
@@ -90,12 +79,9 @@ impl LogDensity for GaussianProcess<'_> {
 
 impl Model for GaussianProcess<'_> {
     fn prior_information(&self, weights: &[f64], draws: &Draws) -> f64 {
-        let bins = weights.len();
-        let process =
-            Matern { ln_noise: draws.trace(bins).mean(), ln_decay: draws.trace(bins + 1).mean() };
         // Log ratios do not see f's level, so it is integrated out of the precision.
-        let whitener = process.whitener(bins);
-        let level = &whitener * faer::Col::<f64>::ones(bins);
+        let whitener = mean_process(draws).whitener(weights.len());
+        let level = &whitener * faer::Col::<f64>::ones(weights.len());
         let coupling = (whitener.transpose() * &level).squared_norm_l2();
         whitener.squared_norm_l2() - coupling / level.squared_norm_l2()
     }

@@ -1,4 +1,4 @@
-//! The joint density of the log density f and the process's parameters.
+//! The joint density of the log weights f and the process's parameters.
 
 use faer::Mat;
 
@@ -7,8 +7,12 @@ use crate::deconvolve::newton::{self, Surface};
 use crate::deconvolve::rows::{Rows, Scratch};
 use crate::deconvolve::vector;
 
-/// A lognormal prior.
-#[derive(Clone, Copy)]
+/// The prior of f's standard deviation. Wider priors on it and on the length scale shrink units
+/// no better, and take ten times as long to sample.
+const AMPLITUDE: LogNormal = LogNormal { median: 5.0, log_sd: 0.4 };
+/// The prior of the length scale, as a share of the number of bins.
+const LENGTH: LogNormal = LogNormal { median: 0.27, log_sd: 0.3 };
+
 struct LogNormal {
     median: f64,
     log_sd: f64,
@@ -22,47 +26,30 @@ impl LogNormal {
     }
 }
 
-use super::vector_env as env;
-static AMPLITUDE: std::sync::LazyLock<LogNormal> =
-    std::sync::LazyLock::new(|| LogNormal { median: env("AM", 3.0), log_sd: env("AS", 0.8) });
-/// As a share of the number of bins.
-static LENGTH: std::sync::LazyLock<LogNormal> =
-    std::sync::LazyLock::new(|| LogNormal { median: env("LM", 0.2), log_sd: env("LS", 0.7) });
-
 #[derive(Clone)]
 pub(super) struct Target<'a> {
     rows: &'a Rows,
-    ln_widths: Vec<f64>,
     weights: Vec<f64>,
     scratch: Scratch,
     work: [Vec<f64>; 2],
 }
 
 impl<'a> Target<'a> {
-    pub fn new(rows: &'a Rows, widths: &[f64]) -> Self {
-        let w = env("WID", 1.0);
-        let ln_widths = widths.iter().map(|width| w * width.ln()).collect();
-        Self {
-            rows,
-            ln_widths,
-            weights: widths.to_vec(),
-            scratch: Scratch::default(),
-            work: Default::default(),
-        }
+    pub fn new(rows: &'a Rows) -> Self {
+        let weights = vec![0.0; rows.columns()];
+        Self { rows, weights, scratch: Scratch::default(), work: Default::default() }
     }
 
     #[inline(always)]
     pub fn weights(&mut self, f: &[f64]) -> &[f64] {
-        for ((weight, f), ln_width) in self.weights.iter_mut().zip(f).zip(&self.ln_widths) {
-            *weight = f + ln_width;
-        }
+        self.weights.copy_from_slice(f);
         vector::softmax(&mut self.weights);
         &self.weights
     }
 
     /// The log-likelihood, and its gradient in f.
     #[inline(always)]
-    pub fn ln_likelihood(&mut self, f: &[f64], gradient: &mut [f64]) -> f64 {
+    fn ln_likelihood(&mut self, f: &[f64], gradient: &mut [f64]) -> f64 {
         self.weights(f);
         let ln_likelihood = self.rows.ln_likelihood(&self.weights, gradient, &mut self.scratch);
         let total = self.rows.total();
@@ -79,7 +66,7 @@ impl<'a> Target<'a> {
 
     /// The joint log density, with its gradient in f written to `gradient`.
     pub fn ln_density(&mut self, f: &[f64], process: Matern, gradient: &mut [f64]) -> Density {
-        let (ln_likelihood, prior) = pulp::Arch::new().dispatch(
+        let (ln_likelihood, prior) = vector::dispatch(
             #[inline(always)]
             || (self.ln_likelihood(f, gradient), process.density(f, gradient, &mut self.work)),
         );
