@@ -18,6 +18,9 @@ impl Board {
     /// Every board.
     pub const ALL: [Self; 3] = [Self::M4f, Self::M0, Self::Riscv];
 
+    /// The boards that the C example runs on.
+    pub const WITH_C: [Self; 2] = [Self::M4f, Self::M0];
+
     /// Rust's name for the target.
     pub fn target(self) -> &'static str {
         match self {

@@ -3,7 +3,7 @@
 use crate::Board;
 use anyhow::{Context, Result, bail};
 use object::read::elf::{ElfFile32, FileHeader, SectionHeader};
-use object::{Endianness, Object, ObjectSection, ObjectSymbol, elf};
+use object::{Endianness, Object, ObjectSection, ObjectSymbol, SymbolKind, elf};
 use std::path::{Path, PathBuf};
 
 /// An ELF file for one of the boards.
@@ -51,16 +51,20 @@ impl Fault {
 impl Image {
     /// Reads the file.
     pub fn open(path: &Path) -> Result<Self> {
-        let named = || format!("cannot read the firmware image {}", path.display());
-        let bytes = std::fs::read(path).with_context(named)?;
-        let file = ElfFile32::<Endianness>::parse(&*bytes).with_context(named)?;
+        let image =
+            std::fs::read(path).map_err(Into::into).and_then(|bytes| Self::parse(path, bytes));
+        image.with_context(|| format!("cannot read the firmware image {}", path.display()))
+    }
+
+    pub(crate) fn parse(path: &Path, bytes: Vec<u8>) -> Result<Self> {
+        let file = ElfFile32::<Endianness>::parse(&*bytes)?;
         let (header, endian) = (file.elf_header(), file.endian());
         let has_fpu = header.e_flags(endian) & elf::EF_ARM_ABI_FLOAT_HARD != 0;
         let board = match header.e_machine(endian) {
             elf::EM_ARM if has_fpu => Board::M4f,
             elf::EM_ARM => Board::M0,
             elf::EM_RISCV => Board::Riscv,
-            _ => bail!("{} is for neither Arm nor RISC-V", path.display()),
+            _ => bail!("it is for neither Arm nor RISC-V"),
         };
 
         let (mut flash_bytes, mut static_ram_bytes) = (0, 0);
@@ -78,7 +82,8 @@ impl Image {
         let strings = file.section_by_name(".defmt").map(|section| section.index());
         let symbols = file
             .symbols()
-            .filter(|symbol| symbol.section_index().is_some_and(|index| Some(index) != strings))
+            .filter(|symbol| symbol.kind() != SymbolKind::File)
+            .filter(|symbol| strings.is_none() || symbol.section_index() != strings)
             .map(|symbol| Ok((symbol.name()?.to_owned(), symbol.size())))
             .collect::<Result<_>>()?;
         Ok(Self { path: path.to_owned(), bytes, board, flash_bytes, static_ram_bytes, symbols })

@@ -41,7 +41,8 @@ pub type Matrix = [[f32; BINS]; UNITS];
 pub fn fill(matrix: &mut Matrix) {
     let (lower, upper) = inputs::effect_range();
     let width = (upper - lower) / BINS as f32;
-    for (row, &[estimate, se]) in matrix.iter_mut().zip(inputs::effects()) {
+    let (estimates, standard_errors) = inputs::effects();
+    for ((row, estimate), se) in matrix.iter_mut().zip(estimates).zip(standard_errors) {
         let scale = FRAC_1_SQRT_2 / se;
         let above = |edge: usize| 0.5 * erfcf((lower + width * edge as f32 - estimate) * scale);
         let mut previous = above(0);

@@ -20,11 +20,16 @@ static RUNS: [[f32; 5]; 5] = [
 static LN_DENSITY: [f32; 13] =
     [-18.0, -12.5, -8.0, -4.5, -2.0, -0.5, 0.0, -0.5, -2.0, -4.5, -8.0, -12.5, -18.0];
 #[allow(clippy::approx_constant, reason = "data")]
-static EFFECTS: [[f32; 2]; UNITS] = include!(concat!(env!("OUT_DIR"), "/effects.rs"));
+static EFFECTS: [[f32; UNITS]; 2] = include!(concat!(env!("OUT_DIR"), "/effects.rs"));
 
 /// Six repeat readings of blood potassium, in mmol/L.
 pub fn potassium() -> &'static [f32] {
     black_box(&POTASSIUM)
+}
+
+/// 200 readings, evenly spread about 4.1 with an SD of 0.02.
+pub fn tight_readings() -> [f32; 200] {
+    black_box(core::array::from_fn(|i| 4.1 + 0.02 / 57.879_185 * ((i * 37 % 200) as f32 - 99.5)))
 }
 
 /// The mean and SD of the potassium example's normal prior on mu.
@@ -59,9 +64,9 @@ pub fn runs() -> &'static [[f32; 5]] {
     black_box(&RUNS)
 }
 
-/// The estimate and the standard error of each simulated effect.
-pub fn effects() -> &'static [[f32; 2]] {
-    black_box(&EFFECTS)
+/// The estimates of the simulated effects, and their standard errors.
+pub fn effects() -> (&'static [f32], &'static [f32]) {
+    black_box((&EFFECTS[0], &EFFECTS[1]))
 }
 
 /// The outer edges of their bins.

@@ -4,7 +4,7 @@ mod baseline;
 mod operations;
 
 pub use baseline::Baseline;
-pub use operations::{OPERATIONS, Operation};
+pub use operations::{Kind, OPERATIONS, Operation};
 
 use crate::{Emulator, Image};
 use anyhow::{Result, bail, ensure};

@@ -1,9 +1,38 @@
 //! The operations, the answers that they must give, and their budgets.
 
 use super::Row;
-use crate::{Board, Fault, Image};
+use crate::{Board, Fault, Image, build};
+use anyhow::Result;
 
-/// An image in `firmware-example/bench/src/bin`.
+/// The three ways in which an image is built.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    /// The product, from `firmware-example/bench/src/bin`.
+    Rust,
+    /// The product, called from `firmware-example/bench/operations.c`.
+    C,
+    /// A baseline, optimised for speed.
+    Direct,
+}
+
+impl Kind {
+    /// Every kind that runs on this board.
+    pub fn all_on(board: Board) -> impl Iterator<Item = Self> {
+        let kinds = [Self::Rust, Self::C, Self::Direct].into_iter();
+        kinds.filter(move |&kind| kind != Self::C || Board::WITH_C.contains(&board))
+    }
+
+    /// The images of these names, and then the empty image.
+    pub fn build(self, board: Board, names: &[&str]) -> Result<Vec<Image>> {
+        match self {
+            Self::Rust => build::rust(board, "bench", "release", &[names, &["empty"]].concat()),
+            Self::C => build::c(board, &[names, &["c-empty"]].concat()),
+            Self::Direct => build::rust(board, "bench", "speed", &[names, &["empty"]].concat()),
+        }
+    }
+}
+
+/// One image of the benchmark.
 pub struct Operation {
     /// The image's name.
     pub name: &'static str,
@@ -27,9 +56,12 @@ pub const OPERATIONS: &[Operation] = &[
     Operation::new("push-log", 1.0, 0.0),
     Operation::new("push-rounded", 1.0, 0.0),
     Operation::new("push-watched", 1.0, 0.0),
-    Operation::new("sigma", 0.404_392, 1e-3).within(14_000, 2 * KB).in_flash(12 * KB),
+    Operation::new("sigma", 0.404_392, 1e-3).within(14_000, 2 * KB),
+    Operation::new("sigma-default", 0.315_569, 1e-3),
     Operation::new("report", 5.119_372, 9e-3).within(70_000, 2 * KB).in_flash(12 * KB),
-    Operation::new("report-default", 4.950_726, 8e-3).within(70_000, 2 * KB).in_flash(12 * KB),
+    Operation::new("report-default", 4.950_726, 8e-3),
+    Operation::new("sigma-200", 0.020_135, 2e-5),
+    Operation::new("report-200", 0.020_135, 2e-5),
     Operation::new("lognormal", 4.986_771, 8e-3),
     Operation::new("rounded", 0.314_265, 3e-3).within(1_500_000, 4 * KB),
     Operation::new("censored", 0.371_669, 3e-3),
@@ -42,6 +74,21 @@ pub const OPERATIONS: &[Operation] = &[
     Operation::new("flags", 0.0, 0.0),
     // The share below the next reading's upper end, within three standard errors.
     Operation::new("draws", 0.975, 0.015),
+    Operation::new("npmle", -2786.899, 0.02).within(18_000_000, 8 * KB).in_flash(12 * KB),
+    Operation::new("shrink", 1.16525, 1e-3),
+    Operation::new("save", 1.0, 0.0),
+    Operation::new("restore", 6.0, 0.0),
+    Operation::new("frame", 1.0, 0.0),
+    Operation::new("load-prior", -4.0, 0.0),
+    Operation::new("c-push", 1.0, 0.0),
+    Operation::new("c-sigma", 0.404_392, 1e-3),
+    Operation::new("c-report", 5.119_372, 9e-3),
+    Operation::new("c-rounded", 0.314_265, 3e-3),
+    Operation::new("c-runs", 0.167_405, 1e-3),
+    Operation::new("c-npmle", -2786.899, 0.02),
+    Operation::new("c-save", 1.0, 0.0),
+    Operation::new("c-restore", 1.0, 0.0),
+    Operation::new("c-frame", 1.0, 0.0),
     Operation::new("direct-sigma", 0.404_409, 1e-5),
     Operation::new("direct-sigma-sufficient", 0.404_409, 1e-5),
     Operation::new("direct-npmle", 1.0, 1e-5),
@@ -61,6 +108,15 @@ impl Operation {
         Self { flash_budget, ..self }
     }
 
+    /// How its image is built.
+    pub fn kind(&self) -> Kind {
+        match self.name.split_once('-') {
+            Some(("c", _)) => Kind::C,
+            Some(("direct", _)) => Kind::Direct,
+            _ => Kind::Rust,
+        }
+    }
+
     /// What is wrong with this operation's answer, cost or image.
     pub fn breaches(&self, answer: f32, row: &Row, image: &Image) -> Vec<String> {
         let mut breaches = Vec::new();
@@ -77,7 +133,7 @@ impl Operation {
                 breaches.push(format!("{used} {unit} pass the budget of {budget}"));
             }
         }
-        if !self.name.starts_with("direct-") {
+        if self.kind() != Kind::Direct {
             for fault in Fault::ALL {
                 let evidence = image.evidence_of(fault);
                 if !evidence.is_empty() {

@@ -1,11 +1,12 @@
 //! `./dev bench device`.
 
 use anyhow::{Result, ensure};
-use bayeslet_tests::bench::{Baseline, Measurement, OPERATIONS, Operation, Row};
-use bayeslet_tests::{Board, build};
+use bayeslet_tests::Board;
+use bayeslet_tests::bench::{Baseline, Kind, Measurement, OPERATIONS, Operation, Row};
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
 use std::io::{Write, stdout};
+use std::iter::repeat;
 
 /// Counts instructions, RAM and flash for each operation, in QEMU.
 #[derive(Parser)]
@@ -41,9 +42,12 @@ fn main() -> Result<()> {
         print_columns(["target", "name", "instructions", "RAM", "flash"].map(String::from))?;
     }
     let (mut rows, mut breaches) = (Vec::new(), Vec::new());
-    for &board in boards {
-        let names: Vec<_> = operations.iter().map(|op| op.name).chain(["empty"]).collect();
-        let images = build::benchmarks(board, &names)?;
+    for (board, kind) in boards.iter().flat_map(|&board| repeat(board).zip(Kind::all_on(board))) {
+        let operations: Vec<_> = operations.iter().filter(|op| op.kind() == kind).collect();
+        if operations.is_empty() {
+            continue;
+        }
+        let images = kind.build(board, &operations.iter().map(|op| op.name).collect::<Vec<_>>())?;
         let empty = Measurement::of("empty", &images[operations.len()])?;
         for (operation, image) in operations.iter().zip(&images) {
             let measurement = Measurement::of(operation.name, image)?;

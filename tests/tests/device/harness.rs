@@ -1,12 +1,12 @@
 //! The benchmark and the checks on images see what is known to be there.
 
-use bayeslet_tests::bench::Measurement;
-use bayeslet_tests::{Board, Fault, build};
+use bayeslet_tests::bench::{Kind, Measurement};
+use bayeslet_tests::{Board, Fault};
 
 #[test]
 fn a_known_loop_and_a_known_array_are_measured_as_such() {
     for board in Board::ALL {
-        let images = build::benchmarks(board, &["control", "empty"]).unwrap();
+        let images = Kind::Rust.build(board, &["control"]).unwrap();
         let [control, empty] = [0, 1].map(|i| Measurement::of("", &images[i]).unwrap());
         let row = control.beyond(&empty);
         assert!((200_000..200_020).contains(&row.instructions), "{row:?}");
@@ -17,7 +17,7 @@ fn a_known_loop_and_a_known_array_are_measured_as_such() {
 #[test]
 fn planted_faults_are_found_and_a_clean_image_passes() {
     for board in Board::ALL {
-        let images = build::benchmarks(board, &["control", "empty"]).unwrap();
+        let images = Kind::Rust.build(board, &["control"]).unwrap();
         for fault in Fault::ALL {
             assert!(!images[0].evidence_of(fault).is_empty(), "{fault:?} on {board:?}");
             assert_eq!(images[1].evidence_of(fault), [""; 0], "on {board:?}");

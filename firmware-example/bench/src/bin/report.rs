@@ -1,4 +1,4 @@
-//! From the six potassium readings to sigma, mu, the CV and the next reading.
+//! From the six potassium readings to sigma, mu and the next reading.
 
 #![no_std]
 #![no_main]

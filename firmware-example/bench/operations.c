@@ -1,0 +1,139 @@
+/* The benchmark through the C interface. Each image keeps the one function that OPERATION names,
+ * and mirrors the Rust image of that name. Most ignore statuses, since a refusal leaves
+ * a wrong answer. */
+
+#include "bayeslet.h"
+#include "board.h"
+#include "effects.h"
+
+enum { READINGS = 6, BINS = 70, ATOMS = 16 };
+
+static const float inputs_potassium[READINGS] = {4.0f, 3.9f, 4.0f, 4.0f, 4.7f, 4.2f};
+static const float inputs_runs[5][5] = {
+    {4.25f, 4.14f, 4.25f, 4.21f, 4.46f}, {3.91f, 3.87f, 3.88f, 3.86f, 3.83f},
+    {4.11f, 4.16f, 4.12f, 4.19f, 4.12f}, {4.06f, 4.15f, 4.09f, 4.02f, 4.04f},
+    {4.10f, 4.18f, 4.05f, 4.05f, 4.12f},
+};
+static const BayesletModel potassium_model = {BAYESLET_NORMAL(4.45f, 0.6f),
+                                              BAYESLET_GAMMA(2.0f, 0.5f)};
+static const BayesletModel default_model = {0};
+
+static BayesletReadings readings;
+static uint8_t page[BAYESLET_READINGS_BYTES];
+
+static float succeeded(BayesletStatus status) { return status == BAYESLET_STATUS_OK ? 1.0f : 0.0f; }
+
+static void summarise(const float *values, size_t count) {
+    bayeslet_readings_init(&readings, BAYESLET_SCALE_LINEAR);
+    for (size_t i = 0; i < count; i++) {
+        bayeslet_readings_push(&readings, values[i]);
+    }
+}
+
+float empty(void) { return 0; }
+
+float push(void) { return succeeded(bayeslet_readings_push(&readings, 4.2f)); }
+
+float sigma(void) {
+    BayesletSummary answer = {0};
+    summarise(inputs_potassium, READINGS);
+    bayeslet_readings_sigma(&readings, &potassium_model, 0.95f, &answer);
+    return answer.mean;
+}
+
+float report(void) {
+    BayesletReport answer = {0};
+    summarise(inputs_potassium, READINGS);
+    bayeslet_readings_report(&readings, &potassium_model, 0.95f, &answer);
+    return answer.next.upper;
+}
+
+float rounded(void) {
+    BayesletIntervals intervals;
+    BayesletReport answer = {0};
+    bayeslet_intervals_init(&intervals, BAYESLET_SCALE_LINEAR, 0.1f);
+    for (size_t i = 0; i < READINGS; i++) {
+        bayeslet_intervals_push(&intervals, (BayesletValue){inputs_potassium[i], 0});
+    }
+    bayeslet_intervals_report(&intervals, &default_model, 0.95f, &answer);
+    return answer.sigma.median;
+}
+
+float runs(void) {
+    BayesletRuns all;
+    BayesletSummary answer = {0};
+    bayeslet_runs_init(&all, BAYESLET_SCALE_LINEAR, 0);
+    for (size_t run = 0; run < 5; run++) {
+        summarise(inputs_runs[run], 5);
+        bayeslet_runs_add(&all, &readings);
+    }
+    bayeslet_runs_sigma(&all, &default_model, 0.95f, &answer);
+    bayeslet_runs_between_run(&all, &default_model, 0.95f, &answer);
+    bayeslet_runs_within_lab(&all, &default_model, 0.95f, &answer);
+    return answer.median;
+}
+
+float npmle(void) {
+    static const BayesletMeasurements effects = {
+        inputs_estimates, inputs_standard_errors, NULL, UNITS, {-2.05f, 4.95f, BINS}};
+    static const BayesletSettings defaults = {0};
+    static float workspace[BAYESLET_NPMLE_FLOATS(BINS, ATOMS)];
+    BayesletNpmle solver;
+    BayesletOutcome outcome = {0};
+    bayeslet_npmle_init(&solver, BINS, ATOMS, workspace, sizeof workspace / sizeof(float));
+    BayesletStatus status = bayeslet_npmle_start(&solver, &effects, &defaults);
+    while (status == BAYESLET_STATUS_OK && outcome.progress == BAYESLET_PROGRESS_RUNNING) {
+        status = bayeslet_npmle_step(&solver, &effects, &outcome);
+    }
+    return outcome.progress == BAYESLET_PROGRESS_CONVERGED ? outcome.log_likelihood : 0;
+}
+
+float save(void) {
+    size_t length;
+    return succeeded(bayeslet_readings_save(&readings, page, sizeof page, &length));
+}
+
+float restore(void) { return succeeded(bayeslet_readings_restore(&readings, page, sizeof page)); }
+
+float frame(void) {
+    static const BayesletReport answer = {.level = 0.95f,
+                                          .sigma = {0.36f, 0.2f, 0.84f, 0, false},
+                                          .mu = {4.15f, 3.83f, 4.51f, 0, false},
+                                          .has_mu = true};
+    BayesletSender sender = {1042, 1, 0};
+    BayesletFrame bytes;
+    return succeeded(bayeslet_readings_send(&readings, &sender, &answer, &bytes));
+}
+
+int main(void) {
+    /* The compiler settles these, so no image links another's set-up. */
+    float (*const operation)(void) = OPERATION;
+    if (operation == push || operation == save || operation == restore || operation == frame) {
+        summarise(inputs_potassium, READINGS);
+    }
+    if (operation == restore) {
+        save();
+    }
+
+    static const uint32_t paint = 0xa5c396f1;
+    float (*volatile const hidden)(void) = operation;
+    volatile uint32_t *top;
+    __asm__ volatile("mov %0, sp" : "=r"(top));
+    volatile uint32_t *word = top;
+    while (word > stack_end) {
+        *--word = paint;
+    }
+    const uint32_t start = board_ticks();
+    const float answer = hidden();
+    const uint32_t ticks = board_ticks() - start;
+    while (word < top && *word == paint) {
+        word++;
+    }
+
+    const struct {
+        uint32_t ticks, ram_bytes;
+        float answer;
+    } cost = {ticks, (uint32_t)(top - word) * sizeof *word, answer};
+    board_write(&cost, sizeof cost);
+    return 0;
+}
