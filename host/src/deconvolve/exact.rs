@@ -3,7 +3,7 @@
 use faer::MatRef;
 use rayon::prelude::*;
 
-use super::rows::{Rows, Scratch};
+use super::rows::{Row, Rows, Scratch};
 use super::vector;
 use crate::mcmc::{Draws, Trace};
 use crate::mixture::Likelihoods;
@@ -46,7 +46,7 @@ pub(super) fn map_blocks<T: Send>(
 pub(super) fn error_of(merged: &Rows, likelihoods: &Likelihoods, draws: &Draws) -> f64 {
     let probes = draws.thinned(PROBES);
     let sums = map_blocks(likelihoods, &probes, |first, ln_fits| {
-        let weight = |row: usize| likelihoods.weights().map_or(1.0, |each| each[first + row]);
+        let weight = |row: usize| Row::weight_of(likelihoods, first + row);
         faer::Row::from_fn(ln_fits.nrows(), weight) * ln_fits
     });
     let (mut gradient, mut scratch) = (vec![0.0; draws.width()], Scratch::default());

@@ -17,6 +17,7 @@
 //! # Ok::<(), bayeslet::deconvolve::Error>(())
 //! ```
 
+mod clusters;
 mod default_bins;
 mod dirichlet;
 mod error;
@@ -32,6 +33,8 @@ mod overview;
 mod posterior;
 mod quadrature;
 mod rows;
+#[cfg(test)]
+mod tests;
 mod units;
 mod vector;
 

@@ -9,7 +9,7 @@ use super::error::check_level;
 use super::gp::GaussianProcess;
 use super::laplace::{Check, Laplace};
 use super::rows::Rows;
-use super::{Error, Method, Options, Prior, exact, quadrature, vector};
+use super::{Error, Method, Options, Prior, clusters, exact, quadrature, vector};
 use crate::Summary;
 use crate::mcmc::{self, Diagnostics, Draws, LogDensity, Progress, Run};
 use crate::mixture::Likelihoods;
@@ -81,7 +81,10 @@ impl Posterior {
         options.sampling.check(bins)?;
         let mut fineness = 1.0;
         loop {
-            let merged = quadrature::merge(likelihoods, fineness)?;
+            let merged = match likelihoods.measurements() {
+                Some(_) => quadrature::merge(likelihoods, fineness)?,
+                None => clusters::merge(likelihoods, fineness)?,
+            };
             let is_merged = merged.is_some();
             let rows = merged.map_or_else(|| Rows::of(likelihoods), Ok)?;
             let mut posterior = match prior {

@@ -32,6 +32,10 @@ impl Row {
         Self { first: bin, entries: vec![1.0], weight }
     }
 
+    pub fn weight_of(likelihoods: &Likelihoods, unit: usize) -> f64 {
+        likelihoods.weights().map_or(1.0, |each| each[unit])
+    }
+
     /// The rows of `likelihoods`, under these weights. Those with none are left out.
     pub fn all(
         likelihoods: &Likelihoods,
@@ -135,7 +139,7 @@ impl Rows {
 
     /// A row for every unit.
     pub fn of(likelihoods: &Likelihoods) -> Result<Self, Error> {
-        let weight = |unit: usize| likelihoods.weights().map_or(1.0, |each| each[unit]);
+        let weight = |unit: usize| Row::weight_of(likelihoods, unit);
         Ok(Self::new(Row::all(likelihoods, weight)?, likelihoods.columns()))
     }
 
