@@ -46,7 +46,8 @@ pub struct Watch {
     trend: CompensatedSum<f32>,
     /// The least distance between unequal readings that were near in time.
     spacing: f32,
-    tied: bool,
+    /// How many readings equalled a recent one, up to 255.
+    ties: u8,
     censored: bool,
     earlier: Specimens,
     /// The reading of the earlier groups that lay farthest out, and how far.
@@ -66,7 +67,7 @@ impl Watch {
             successive: Squares::ZERO,
             trend: CompensatedSum::ZERO,
             spacing: f32::MAX,
-            tied: false,
+            ties: 0,
             censored: false,
             earlier: Specimens::on(scale),
             farthest: (NONE, 0.0),
@@ -111,14 +112,15 @@ impl Watch {
         let Some(sd) = all.sd() else { return Doubts::default() };
         let degrees = all.degrees_of_freedom() as f32;
         let (reading, distance) = self.farthest_of_all();
-        let is_outlier = !self.censored && degrees >= 2.0 && {
+        let is_outlier = !self.censored && degrees >= 2.0 && distance > 0.0 && {
             // Of the scatter, the share that this one reading explains.
             let (blur, z) = (step_variance(self.width() / sd), distance / sd);
             let share = z * z / (degrees * (1.0 + blur));
             all.count() as f32 * chance_of_explaining(share, degrees - 1.0) < OUTLIER_RATE
         };
         let spacing = if sd > 0.0 { self.spacing } else { 0.0 };
-        let is_coarse = self.step.is_none() && self.tied && self.width() >= COARSE_STEP * sd;
+        // One tie in a small sample is often chance.
+        let is_coarse = self.step.is_none() && self.ties >= 2 && self.width() >= COARSE_STEP * sd;
         Doubts {
             outlier: is_outlier.then_some(reading),
             drift: self.earlier.count() == 0 && self.drifts(sd),
@@ -161,16 +163,17 @@ impl Watch {
         } else if reading.minus(self.highest) > 0.0 {
             self.highest = reading;
         }
-        let mut carried = reading;
+        let (mut carried, mut tied) = (reading, false);
         for (age, earlier) in (0..).zip(&mut self.recent) {
             if age < before {
                 match reading.minus(*earlier).abs() {
-                    0.0 => self.tied = true,
+                    0.0 => tied = true,
                     gap => self.spacing = gap.at_most(self.spacing),
                 }
             }
             carried = core::mem::replace(earlier, carried);
         }
+        self.ties = self.ties.saturating_add(tied.into());
         self.group = group;
         Ok(())
     }
@@ -185,7 +188,7 @@ impl Watch {
 
     /// The step as given, or as tied readings show it.
     fn step(&self) -> f32 {
-        self.step.unwrap_or(if self.tied { self.spacing } else { 0.0 })
+        self.step.unwrap_or(if self.ties > 0 { self.spacing } else { 0.0 })
     }
 
     /// The reading farthest from its group's mean, and that distance scaled to have sigma as its SD.

@@ -135,7 +135,9 @@ fn the_lognormal_cv_follows_sigma() {
     let summary = readings_on(Scale::Log, &POTASSIUM);
     let sigma = sigma_quantiles(mean_and_sd(&POTASSIUM.map(f64::ln)).1, 5.0, 0.95);
     let posterior = Model::new().posterior(&summary).unwrap();
-    assert_close_in_log("CV", posterior.joint().cv(0.95).unwrap(),
+    assert_close_in_log(
+        "CV",
+        posterior.joint().cv(0.95).unwrap(),
         sigma.map(|s| 100.0 * (s * s).exp_m1().sqrt()),
         0.001,
     );

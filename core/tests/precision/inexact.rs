@@ -36,7 +36,7 @@ impl Display {
         summary
     }
 
-    fn interval(&self, value: f64) -> (f64, f64) {
+    pub fn interval(&self, value: f64) -> (f64, f64) {
         if value < self.range.0 {
             (f64::NEG_INFINITY, self.range.0)
         } else if value > self.range.1 {

@@ -1,6 +1,8 @@
 //! The precision core against closed forms and independent quadrature.
 
+mod calibration;
 mod closed_forms;
+mod doubts;
 mod explicit;
 mod groups;
 mod inexact;
