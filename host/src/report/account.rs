@@ -11,7 +11,7 @@ const WIDTH: usize = 80;
 /// A result in plain words: the answer, then its tables, then any reasons for doubt.
 ///
 /// `Display` writes it for a terminal.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Account {
     /// Paragraphs, the main one first.
     pub(super) answer: Vec<String>,
@@ -19,6 +19,15 @@ pub struct Account {
     /// Remarks on the tables.
     pub(super) notes: Vec<String>,
     pub(super) flags: Vec<Flag>,
+}
+
+impl Account {
+    /// An account that so far says only whether it can be relied on.
+    pub(super) fn new(flags: &[Flag], converged: bool) -> Self {
+        let warning = "The fit did not converge, so what follows is only rough.";
+        let answer = (!converged).then(|| warning.to_owned()).into_iter().collect();
+        Self { answer, tables: Vec::new(), notes: Vec::new(), flags: flags.to_vec() }
+    }
 }
 
 /// A small table, whose first column names its rows.

@@ -218,15 +218,20 @@ impl Chart {
         self.add(style, Plot::Band(band));
     }
 
-    pub fn vertical(&mut self, style: &Style, x: f64) {
-        if self.x.contains(x) {
-            self.draw(style, [(x, self.y.low), (x, self.y.high)]);
+    /// Draws a line across the chart at each `x` that is in it.
+    pub fn vertical(&mut self, style: &Style, x: impl IntoIterator<Item = f64>) {
+        for x in x {
+            if self.x.contains(x) {
+                self.draw(style, [(x, self.y.low), (x, self.y.high)]);
+            }
         }
     }
 
-    pub fn horizontal(&mut self, style: &Style, y: f64) {
-        if self.y.contains(y) {
-            self.draw(style, [(self.x.low, y), (self.x.high, y)]);
+    pub fn horizontal(&mut self, style: &Style, y: impl IntoIterator<Item = f64>) {
+        for y in y {
+            if self.y.contains(y) {
+                self.draw(style, [(self.x.low, y), (self.x.high, y)]);
+            }
         }
     }
 

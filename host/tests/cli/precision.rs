@@ -124,7 +124,7 @@ fn the_report_has_every_figure_and_its_record() {
     folder.run(&format!("precision k.txt {PRIORS} --limit 0.3 --report k.html")).words();
     let page = folder.read("k.html");
     assert_eq!(page.matches("<svg ").count(), 5);
-    let record = ["k.txt", "normal:4.45,0.6", "gamma:2,0.5", "4, 3.9, 4, 4, 4.7, 4.2"];
+    let record = ["k.txt", "normal:4.45,0.6", "gamma:2,0.5", "4.0, 3.9, 4.0, 4.0, 4.7, 4.2"];
     assert_says(&page, &record);
     assert_says(&page, &["</i>prior", "</i>limit", env!("CARGO_PKG_VERSION")]);
 }

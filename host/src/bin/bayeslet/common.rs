@@ -8,7 +8,7 @@ use bayeslet::report::{Account, Page};
 use clap::{Args, ValueEnum};
 use serde::Serialize;
 
-use crate::files::Outputs;
+use crate::files::{Output, Outputs};
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Options of every command")]
@@ -18,7 +18,7 @@ pub struct Common {
     json: bool,
     /// Also write one self-contained page, with the plots
     #[arg(long, global = true, value_name = "OUT.html")]
-    pub report: Option<PathBuf>,
+    report: Option<PathBuf>,
     /// The probability that each interval holds
     #[arg(long, global = true, default_value = "0.95", allow_negative_numbers = true)]
     pub level: Level,
@@ -73,15 +73,15 @@ pub struct Answer {
 impl Common {
     pub fn open<'a>(&self, path: &'a Path) -> Result<Input<'a>> {
         let table = Table::open(path).map_err(|error| explain(path, error))?;
-        Ok(self.input(path, table))
-    }
-
-    pub fn input<'a>(&self, path: &'a Path, table: Table) -> Input<'a> {
         let mark = self.decimal.map(|mark| match mark {
             Mark::Point => DecimalMark::Point,
             Mark::Comma => DecimalMark::Comma,
         });
-        Input { path, table: table.with_decimal_mark(mark) }
+        Ok(Input { path, table: table.with_decimal_mark(mark) })
+    }
+
+    pub fn report(&self) -> Output<'_> {
+        ("--report", self.report.as_deref())
     }
 
     /// Writes the page if one was asked for, with the input and the command in its record.
@@ -91,7 +91,7 @@ impl Common {
         input: &Path,
         page: impl FnOnce() -> Result<Page>,
     ) -> Result<()> {
-        outputs.write(&self.report, |file| {
+        outputs.write(self.report.as_deref(), |file| {
             let mut page = page()?;
             let arguments = std::env::args_os().skip(1).map(|a| a.to_string_lossy().into_owned());
             page.record("Input", name(input));
@@ -143,7 +143,7 @@ pub fn name(path: &Path) -> String {
 }
 
 /// An error with its file's name, and the option that would settle it.
-pub fn explain(path: &Path, error: input::Error) -> anyhow::Error {
+fn explain(path: &Path, error: input::Error) -> anyhow::Error {
     use input::Error::{Cell, Io, NoNumericColumn, NoSuchColumn, SeveralColumns};
     let advice = match &error {
         SeveralColumns(_) | NoNumericColumn(_) => "\nChoose one with --column NAME.",

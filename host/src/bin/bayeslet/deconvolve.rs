@@ -32,7 +32,7 @@ pub struct Command {
     /// gp (smooth) or dirichlet:ALPHA [default: gp; for a matrix, dirichlet:1]
     #[arg(long)]
     prior: Option<Prior>,
-    /// The arithmetic of npmle
+    /// For npmle: host is f64 on all threads; core is the device's own f32 code
     #[arg(long, default_value = "host", ignore_case = true)]
     engine: Engine,
     /// Give the share of the population in this range; may be repeated
@@ -49,10 +49,8 @@ pub struct Command {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
-enum Engine {
-    /// f64, on all threads
+pub enum Engine {
     Host,
-    /// The device's own f32 code
     Core,
 }
 
@@ -152,11 +150,11 @@ impl Command {
     pub fn run(&self, common: &Common, progress: &Progress) -> Result<Answer> {
         let options = self.options(common)?;
         let files = [
-            ("--report", &common.report),
-            ("--units", &self.units),
-            ("--save-draws", &self.save_draws),
+            common.report(),
+            ("--units", self.units.as_deref()),
+            ("--save-draws", self.save_draws.as_deref()),
         ];
-        let mut outputs = Outputs::check(&self.data.paths(), &files)?;
+        let mut outputs = Outputs::check(&self.data.paths(), files)?;
 
         progress.stage("Reading");
         let Loaded { likelihoods, skipped, input } = self.data.load(common, &options)?;
@@ -172,7 +170,7 @@ impl Command {
         overview.flags.extend(input::skipped_flag(skipped));
         let report = Deconvolution { fit: &fit, level, ranges: &ranges, flags: &overview.flags };
         if let Some(input) = input {
-            outputs.write(&self.units, |file| {
+            outputs.write(self.units.as_deref(), |file| {
                 let units = fit.units(level)?.into_iter();
                 let values =
                     units.map(|unit| [unit.mean, unit.sd, unit.lower, unit.upper, unit.lfsr]);
@@ -181,7 +179,7 @@ impl Command {
                 Ok(input.table().write_with_columns(read, names, values, file)?)
             })?;
         }
-        outputs.write(&self.save_draws, |file| Ok(report.write_draws(file)?))?;
+        outputs.write(self.save_draws.as_deref(), |file| Ok(report.write_draws(file)?))?;
         common.write_report(&mut outputs, self.data.paths()[0], || Ok(report.page()?))?;
         let text = common.text(&overview, skipped, || Ok(report.account()?))?;
         outputs.commit()?;

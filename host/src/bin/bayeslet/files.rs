@@ -8,6 +8,9 @@ use anyhow::{Context, Result, ensure};
 use same_file::Handle;
 use tempfile::NamedTempFile;
 
+/// An option that names an output file, and its value if it was given.
+pub type Output<'a> = (&'a str, Option<&'a Path>);
+
 /// The files of one command. Each is written beside its place, and all are moved there at the end.
 #[derive(Debug, Default)]
 pub struct Outputs {
@@ -16,7 +19,10 @@ pub struct Outputs {
 
 impl Outputs {
     /// Refuses, before any work is done, an output that would destroy something or fail.
-    pub fn check(inputs: &[&Path], outputs: &[(&str, &Option<PathBuf>)]) -> Result<Self> {
+    pub fn check<'a>(
+        inputs: &[&Path],
+        outputs: impl IntoIterator<Item = Output<'a>>,
+    ) -> Result<Self> {
         let is_stream = |path: &&&Path| **path == "-";
         ensure!(inputs.iter().filter(is_stream).count() < 2, "only one input can be `-`");
         let inputs: Vec<Handle> = inputs
@@ -25,7 +31,8 @@ impl Outputs {
             .collect();
 
         let mut places: Vec<(&str, PathBuf, Option<Handle>)> = Vec::new();
-        for (option, path) in outputs.iter().filter_map(|(o, path)| Some((*o, path.as_ref()?))) {
+        for (option, path) in outputs.into_iter().filter_map(|(option, path)| Some((option, path?)))
+        {
             let name = path.display();
             ensure!(path != "-", "{option} needs a file name: standard output holds the answer");
             ensure!(!path.is_dir(), "{option} {name} is a folder");
@@ -52,7 +59,7 @@ impl Outputs {
     /// Writes the file at `path`, if one was asked for.
     pub fn write(
         &mut self,
-        path: &Option<PathBuf>,
+        path: Option<&Path>,
         content: impl FnOnce(&mut dyn Write) -> Result<()>,
     ) -> Result<()> {
         let Some(path) = path else { return Ok(()) };

@@ -31,16 +31,14 @@ Examples:
 pub struct Command {
     #[command(flatten)]
     model: Model,
-    /// What computes the posterior
+    /// core is the device's own f32 code; nuts is a sampler in f64
     #[arg(long, default_value = "core", ignore_case = true)]
     engine: Engine,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
-enum Engine {
-    /// The device's own f32 code
+pub enum Engine {
     Core,
-    /// A sampler in f64, which shares none of it
     Nuts,
 }
 
@@ -182,7 +180,8 @@ pub fn explain(error: precision::Error) -> anyhow::Error {
 
 impl Command {
     pub fn run(&self, common: &Common, progress: &Progress) -> Result<Answer> {
-        let mut options = Options { plots: common.report.is_some(), ..self.model.options(common)? };
+        let mut options =
+            Options { plots: common.report().1.is_some(), ..self.model.options(common)? };
         match (self.engine, options.engine) {
             (Engine::Nuts, precision::Engine::Grid { .. }) => {
                 bail!("--mu-grid and --sigma-grid are for --engine core: nuts has no grid")
@@ -190,7 +189,7 @@ impl Command {
             (Engine::Nuts, _) => options.engine = precision::Engine::Nuts,
             (Engine::Core, _) => {}
         }
-        let mut outputs = Outputs::check(&self.model.paths(), &[("--report", &common.report)])?;
+        let mut outputs = Outputs::check(&self.model.paths(), [common.report()])?;
 
         progress.stage("Reading");
         let readings = self.model.read(common)?;

@@ -161,7 +161,7 @@ pub(super) fn sample_sizes(fit: &Fit, posterior: &Posterior) -> Figure {
     let sizes: Vec<(f64, f64)> = bins.par_iter().map(size).collect();
     let heights = sizes.iter().map(|size| size.1).chain([Diagnostics::MIN_ESS]);
     let mut chart = Chart::new(x, Axis::from_zero("Effective sample size", heights));
-    chart.horizontal(&Mark::Dashes.styled(ORANGE, "enough"), Diagnostics::MIN_ESS);
+    chart.horizontal(&Mark::Dashes.styled(ORANGE, "enough"), [Diagnostics::MIN_ESS]);
     chart.draw(&Mark::Dots(2.5).styled(BLUE, "bins"), sizes);
     let caption = "How many independent draws each bin's weight is worth.";
     Figure::new("Were there enough draws?", chart, caption)

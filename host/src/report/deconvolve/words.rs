@@ -14,10 +14,7 @@ const VISIBLE: f64 = 0.0005;
 
 pub(super) fn account(report: &Deconvolution<'_>) -> Result<Account, Error> {
     let Deconvolution { fit, level, ranges, flags } = *report;
-    let mut account = Account { flags: flags.to_vec(), ..Account::default() };
-    if !fit.converged() {
-        account.answer.push("The fit did not converge, so what follows is only rough.".into());
-    }
+    let mut account = Account::new(flags, fit.converged());
     let mut rows = match fit.likelihoods().measurements() {
         Some(data) => describe_measurements(report, data, &mut account),
         None => describe_matrix(fit, &mut account),
@@ -41,10 +38,10 @@ pub(super) fn account(report: &Deconvolution<'_>) -> Result<Account, Error> {
         account.tables.push(Grid::of_estimates("Population", level, rows));
         let checks = posterior.diagnostics;
         account.notes.push(format!(
-            "Method: {} ({}), with the prior {}. R-hat {:.3}, effective sample size {:.0}.",
+            "Method: {}, with the prior {}; {}. R-hat {:.3}, effective sample size {:.0}.",
             fit.method(),
-            fit.reason(),
             posterior.prior,
+            fit.reason(),
             checks.max_rhat,
             checks.min_ess_bulk
         ));

@@ -9,11 +9,12 @@ use crate::report::chart::{Axis, BLUE, Chart, GREY, Mark, ORANGE, thinned};
 use crate::report::digits::{self, count};
 
 pub(super) fn all(report: &Precision<'_>) -> Vec<Figure> {
-    let mut figures = vec![readings(report)];
+    let mut figures =
+        Vec::from_iter((!report.readings.values.is_empty()).then(|| readings(report)));
     if let Some(plots) = &report.analysis.plots {
         figures.push(sigma(report, &plots.sigma));
         figures.extend(plots.mu.as_ref().zip(report.analysis.mu).map(|(curve, mu)| {
-            let chart = marginal(report, report.label("Mean"), curve, &mu, None);
+            let chart = marginal(report, report.label("Mean"), curve, &mu, None, |_| 1.0);
             Figure::new("The mean (mu)", chart, belief("mean", curve))
         }));
         figures.extend(plots.joint.as_ref().map(|surface| joint(report, surface)));
@@ -73,7 +74,7 @@ fn readings(report: &Precision<'_>) -> Figure {
         let ends = [chart.x.low, chart.x.high].map(|x| (x, next.lower, next.upper));
         chart.band(&Mark::Area(0.12).styled(BLUE, label), ends);
     }
-    chart.horizontal(&Mark::Dashes.styled(GREY, "centre"), next.map_or(0.0, |next| next.median));
+    chart.horizontal(&Mark::Dashes.styled(GREY, "centre"), [next.map_or(0.0, |next| next.median)]);
 
     let runs = report.readings.groups.as_ref().filter(|_| report.analysis.runs.is_some());
     let dots = Mark::Dots(if values.len() < 150 { 3.5 } else { 1.7 });
@@ -112,7 +113,11 @@ fn sigma(report: &Precision<'_>, curve: &Marginal) -> Figure {
         Limit::Cv(percent) => Some(percent / 100.0 * analysis.mu?.median),
     });
     let name = if analysis.runs.is_some() { "Repeatability SD" } else { "SD" };
-    let chart = marginal(report, report.label(name), curve, &analysis.sigma, limit);
+    let step = options.resolution.map_or(0.0, |step| {
+        step / analysis.next.filter(|_| options.log).map_or(1.0, |next| next.median)
+    });
+    let default_prior = |sigma: f64| sigma / (sigma * sigma + step * step / 12.0);
+    let chart = marginal(report, report.label(name), curve, &analysis.sigma, limit, default_prior);
     let mut caption = belief("SD", curve);
     if let Some(limit) = limit.filter(|&limit| !chart.x.contains(limit)) {
         let side = if limit > chart.x.high { "right" } else { "left" };
@@ -126,7 +131,7 @@ fn sigma(report: &Precision<'_>, curve: &Marginal) -> Figure {
 fn belief(what: &str, curve: &Marginal) -> String {
     let prior = match curve.prior {
         Some(_) => "The prior is what was believed before them.",
-        None => "The default prior has no curve: it leaves everything to them.",
+        None => "The default prior leaves everything to them; only its shape is drawn.",
     };
     format!("How plausible each {what} is, given the readings. {prior}")
 }
@@ -137,6 +142,7 @@ fn marginal(
     curve: &Marginal,
     summary: &Summary,
     limit: Option<f64>,
+    default_prior: impl Fn(f64) -> f64,
 ) -> Chart {
     let Marginal { points, posterior, prior } = curve;
     let span = Axis::exactly("", points.iter().copied());
@@ -159,10 +165,16 @@ fn marginal(
     chart.draw(&Mark::Area(0.18).styled(BLUE, interval), inside);
     if let Some(prior) = prior {
         chart.draw(&Mark::Line.styled(GREY, "prior"), along(prior));
+    } else {
+        let scale = 0.1 * peak / default_prior(summary.median);
+        let shape =
+            chart.x.points(points.len()).into_iter().filter(|&x| default_prior(x).is_finite());
+        chart.draw(
+            &Mark::Dashes.styled(GREY, "default prior"),
+            shape.map(|x| (x, scale * default_prior(x))),
+        );
     }
-    if let Some(limit) = limit {
-        chart.vertical(&Mark::Dashes.styled(ORANGE, "limit"), limit);
-    }
+    chart.vertical(&Mark::Dashes.styled(ORANGE, "limit"), limit);
     chart
 }
 
@@ -197,9 +209,8 @@ fn joint(report: &Precision<'_>, surface: &Surface) -> Figure {
 
 fn futures(report: &Precision<'_>, draws: &[(f64, f64)]) -> Option<Figure> {
     let (next, log) = (report.analysis.next?, report.options.log);
-    let range = report.analysis.tolerance_range;
-    let ends =
-        range.iter().flat_map(|range| [range.lower, range.upper]).chain([next.lower, next.upper]);
+    let range = report.analysis.tolerance_range.iter().flat_map(|range| [range.lower, range.upper]);
+    let ends = range.clone().chain([next.lower, next.upper]);
     let x = if log { Axis::ratios } else { Axis::around }(report.reading_label("Reading"), ends);
     let points = x.points(161);
     let curve = |&(mu, sigma): &(f64, f64)| -> Vec<(f64, f64)> {
@@ -218,9 +229,7 @@ fn futures(report: &Precision<'_>, draws: &[(f64, f64)]) -> Option<Figure> {
     for draw in draws {
         chart.draw(&Mark::Thread(0.35).styled(BLUE, "possible devices"), curve(draw));
     }
-    for end in range.iter().flat_map(|range| [range.lower, range.upper]) {
-        chart.vertical(&Mark::Dashes.styled(ORANGE, "95/95 range"), end);
-    }
+    chart.vertical(&Mark::Dashes.styled(ORANGE, "95/95 range"), range);
     let caption = "Each curve is how a great many readings would be spread, for one device that \
                    could have given yours. The more they differ, the less is known.";
     Some(Figure::new("What many more readings might show", chart, caption))

@@ -114,8 +114,15 @@ impl Precision<'_> {
     /// The readings themselves, ten to a row, if they fit on a page.
     fn listing(&self) -> Option<Grid> {
         const MOST: usize = 200;
-        let values = Some(&self.readings.values).filter(|values| values.len() <= MOST)?;
+        let values =
+            Some(&self.readings.values).filter(|values| (1..=MOST).contains(&values.len()))?;
+        // As on the display: 4.0 beside 3.9.
+        let decimals = |reading: &Reading| Some(given(reading.number()).split_once('.')?.1.len());
+        let most = values.iter().filter_map(decimals).max().unwrap_or(0);
         let write = |reading: &Reading| match *reading {
+            Reading::Value(value) if most <= 8 && !given(value).contains('e') => {
+                format!("{value:.most$}")
+            }
             Reading::Value(value) => given(value),
             Reading::Below(bound) => format!("<{}", given(bound)),
             Reading::Above(bound) => format!(">{}", given(bound)),

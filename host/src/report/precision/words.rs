@@ -8,10 +8,7 @@ use crate::report::digits::{self, Place, Rounded, chance, count, significant};
 
 pub(super) fn account(report: &Precision<'_>) -> Account {
     let Precision { options, analysis, .. } = *report;
-    let mut account = Account { flags: analysis.flags.clone(), ..Account::default() };
-    if !analysis.converged() {
-        account.answer.push("The sampler did not converge, so what follows is only rough.".into());
-    }
+    let mut account = Account::new(&analysis.flags, analysis.converged());
     let runs = analysis.runs.as_ref();
     let claims = [
         (
@@ -73,8 +70,8 @@ fn verdict(report: &Precision<'_>, kind: &str, limit: Limit, assessment: Assessm
                 }
             };
             format!(
-                "UNDECIDED: the {what} is within the limit of {bound} with {} probability, and a \
-                 verdict needs {} either way. {more}",
+                "UNDECIDED: these readings cannot tell whether the {what} meets the limit of {bound}. \
+                 The probability that it does is {}, and a verdict needs {} either way. {more}",
                 chance(within),
                 digits::level(report.options.level),
             )
@@ -91,8 +88,11 @@ fn scatter(report: &Precision<'_>) -> String {
     let Precision { options, analysis, .. } = *report;
     let (data, level) = (report.data(), digits::level(options.level));
     let is_hidden = options.resolution.is_some() && analysis.classical.is_some_and(|c| c.sd == 0.0);
-    // Readings on the log scale scatter by a share of their size.
+    // Readings on the log scale scatter by a share of their size, or if widely, by a factor.
     let in_words = |sd: &Summary, cv: Option<Summary>| match cv.filter(|_| options.log) {
+        _ if options.log && analysis.sigma.median > 0.5 => {
+            (Rounded::positive(&exponential(sd)), "-fold".to_owned(), "geometric SD")
+        }
         Some(cv) => (Rounded::percent(&cv, 1.0), String::new(), "coefficient of variation, CV"),
         None => (Rounded::positive(sd), report.model_unit(), "standard deviation, SD"),
     };
@@ -117,12 +117,17 @@ fn scatter(report: &Precision<'_>) -> String {
     if let Some(runs) = &analysis.runs {
         let (within_lab, unit, _) = in_words(&runs.within_lab, runs.within_lab_cv);
         text += &format!(
-            " From run to run they scatter by about {}{unit} in all ({}).",
+            " With the differences between runs, they scatter by about {}{unit} ({}).",
             within_lab.median,
             within_lab.interval()
         );
     }
     text
+}
+
+fn exponential(summary: &Summary) -> Summary {
+    let Summary { median, lower, upper, .. } = *summary;
+    Summary { mean: None, median: median.exp(), lower: lower.exp(), upper: upper.exp() }
 }
 
 fn future(report: &Precision<'_>) -> Option<String> {
@@ -163,6 +168,8 @@ fn estimates(report: &Precision<'_>) -> Grid {
     };
     let round = if options.log { Rounded::positive } else { Rounded::of };
     rows.push(analysis.mu.map(|mu| (format!("mean{scale}"), Rounded::of(&mu))));
+    let typical = analysis.mu.filter(|_| options.log).map(|mu| round(&exponential(&mu)));
+    rows.push(typical.map(|typical| ("geometric mean".to_owned(), typical)));
     rows.push(analysis.next.map(|next| ("next reading".to_owned(), round(&next))));
     Grid::of_estimates("", options.level, rows.into_iter().flatten())
 }
