@@ -208,7 +208,9 @@ fn choose(samples: &[Sample], shape: Shape, mark: Option<DecimalMark>) -> (&Samp
     let is_one_column = decimals.separator == Separator::Nothing;
     let is_named =
         |header: &Line| READING_NAMES.iter().any(|n| names::matches(&header.cells[0], n));
-    match (mark, by_header) {
+    // `Potassium, mmol/L` has a space after its comma, which the rows lack.
+    let is_one_name = decimals.header.as_ref().is_some_and(|header| header.cells[0].contains(", "));
+    match (mark, by_header.filter(|_| !(is_one_column && is_one_name))) {
         _ if is_one_column && shape == Shape::Columns => (commas, false),
         (Some(DecimalMark::Comma), _) => (decimals, false),
         (_, Some(sample)) => (sample, false),

@@ -132,7 +132,8 @@ impl Sample {
     pub fn new(head: &str, separator: Separator, wanted: &[&str]) -> Self {
         let mut lines = lines(head, separator);
         let supports = |line: &&Line| {
-            let stray = |cell: &String| cell.ends_with(',') || cell.contains([';', '\t']);
+            let stray =
+                |cell: &String| cell.ends_with([',', '<', '>', '=']) || cell.contains([';', '\t']);
             line.has_number()
                 && (line.is_split || separator == Separator::Nothing)
                 && !(separator == Separator::Spaces && line.cells.iter().any(stray))

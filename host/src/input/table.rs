@@ -45,7 +45,8 @@ pub struct Readings {
 impl Readings {
     /// The unit in a header such as `K (mmol/L)`.
     pub fn unit(&self) -> Option<&str> {
-        names::split_unit(self.column.as_deref()?).1
+        let unit = names::split_unit(self.column.as_deref()?).1;
+        unit.filter(|unit| (1..=16).contains(&unit.len()) && !unit.contains(' '))
     }
 }
 

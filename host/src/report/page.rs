@@ -52,7 +52,11 @@ impl Figure {
     /// The plot with its heading and its key, as an SVG file of its own.
     pub fn to_svg(&self) -> String {
         let entry = |Style { mark, colour, label }: &Style| {
-            let sign = if *mark == Mark::Dashes { "╌╌" } else { "━" };
+            let sign = match mark {
+                Mark::Dashes => "╌╌",
+                Mark::Area(_) => "▒",
+                _ => "━",
+            };
             format!("<tspan dx=\"12\" fill=\"{colour}\">{sign} {}</tspan>", Text(label))
         };
         let key: String = self.key.iter().map(entry).collect();

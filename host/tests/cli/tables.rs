@@ -56,6 +56,7 @@ fn every_spelling_gives_the_clean_result() {
         "Kalium\r\n4,0\r\n3,9\r\n4,7\r\n",
         "value\n\"4,0\"\n\"3,9\"\n\"4,7\"\n",
         "value\n 4.0 \n+.39e1\n\"47E-1\"\n",
+        "Potassium, mmol/L\n4,0\n3,9\n4,7",
         "Na\n4.0\n3.9\n4.7",
         "25-OH vitamin D\n4.0\n3.9\n4.7",
         "Potassium, ward 3\nvalue\n4,0\n3,9\n4,7",
@@ -208,6 +209,8 @@ fn missing_cells_are_counted_and_bounds_are_kept() {
     let groups = readings.groups.unwrap();
     assert_eq!((groups.names, groups.of_row), (vec!["1/a".into(), "1/b".into()], vec![0, 1, 0]));
 
+    let spaced = Table::from_text("Mn ppb\n< 2\n< 5").unwrap().readings(&Select::default());
+    assert_eq!(spaced.unwrap().values, [Reading::Below(2.0), Reading::Below(5.0)]);
     let list = Table::from_text("NA, < 0.1, 4").unwrap().readings(&Select::default()).unwrap();
     assert_eq!((list.values, list.skipped), (vec![Reading::Below(0.1), Reading::Value(4.0)], 1));
 }

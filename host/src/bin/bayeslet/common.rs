@@ -146,6 +146,9 @@ pub fn name(path: &Path) -> String {
 fn explain(path: &Path, error: input::Error) -> anyhow::Error {
     use input::Error::{Cell, Io, NoNumericColumn, NoSuchColumn, SeveralColumns};
     let advice = match &error {
+        SeveralColumns(names) if names[0] == "1" => {
+            "\nChoose one with --column POSITION, or put one reading on each line."
+        }
         SeveralColumns(_) | NoNumericColumn(_) => "\nChoose one with --column NAME.",
         NoSuchColumn { .. } => "\nName the columns by their options (see --help), or by position.",
         Cell { problem: CellProblem::AmbiguousMark | CellProblem::AmbiguousComma, .. } => {

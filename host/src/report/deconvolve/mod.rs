@@ -6,7 +6,7 @@ mod words;
 use std::io::{self, Write};
 
 use super::account::Grid;
-use super::digits::{self, count, given, significant};
+use super::digits::{self, Place, count, significant};
 use super::{Account, Page};
 use crate::deconvolve::{Error, Fit, Posterior};
 use crate::mcmc::Diagnostics;
@@ -99,13 +99,14 @@ fn quantile(edges: &[f64], weights: &[f64], share: f64) -> f64 {
 }
 
 fn measurement_model(bins: &Bins) -> String {
+    let place = Place::of(bins.high() - bins.low(), 4);
     let kind = if bins.common_width().is_some() { "equal bin" } else { "unequal bin" };
     format!(
         "each estimate is normal around its unit's true value, with its standard error; true \
          values lie on {} from {} to {}",
         count(bins.count(), kind),
-        given(bins.low()),
-        given(bins.high()),
+        place.write(bins.low()),
+        place.write(bins.high()),
     )
 }
 
@@ -141,7 +142,7 @@ fn diagnostics(posterior: Option<&Posterior>, npmle: &Npmle) -> Grid {
                 enough(),
             ),
             row("Divergences", checks.divergences.to_string(), "0".into()),
-            row("Prior information ratio", ratio, "below 1, to read single bins".into()),
+            row("Prior information ratio", ratio, String::new()),
         ]);
     }
     rows.extend([
