@@ -1,8 +1,12 @@
 //! Special functions and small linear algebra, for `f32` on a device and `f64` on a host.
 
+pub(crate) mod ldl;
 pub mod normal;
+pub(crate) mod slices;
 mod real;
 mod sum;
+mod truncated;
 
 pub use real::Real;
 pub use sum::CompensatedSum;
+pub use truncated::{Moments, TruncatedNormal};

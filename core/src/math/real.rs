@@ -33,6 +33,10 @@ pub trait Real:
     fn of(value: f32) -> Self;
     /// The nearest float to a count.
     fn of_count(count: usize) -> Self;
+    /// The whole part as a count, saturating; 0 for NaN.
+    fn to_count(self) -> usize;
+    /// The nearest `f32`.
+    fn to_f32(self) -> f32;
     /// Whether this is neither infinite nor NaN.
     fn is_finite(self) -> bool;
     /// The absolute value.
@@ -74,6 +78,16 @@ impl Real for f32 {
     #[inline]
     fn of_count(count: usize) -> Self {
         count as f32
+    }
+
+    #[inline]
+    fn to_count(self) -> usize {
+        self as usize
+    }
+
+    #[inline]
+    fn to_f32(self) -> f32 {
+        self
     }
 
     #[inline]
@@ -144,6 +158,16 @@ impl Real for f64 {
     #[inline]
     fn of_count(count: usize) -> Self {
         count as f64
+    }
+
+    #[inline]
+    fn to_count(self) -> usize {
+        self as usize
+    }
+
+    #[inline]
+    fn to_f32(self) -> f32 {
+        self as f32
     }
 
     #[inline]

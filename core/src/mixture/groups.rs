@@ -1,0 +1,86 @@
+//! Groups of like measurements: a small problem whose answer is close to the real one's.
+
+use crate::math::Real;
+use crate::math::slices::part_mut;
+
+/// Measurements with nearly the same estimate and standard error.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Group<F = f32> {
+    cell: u32,
+    /// Their total weight.
+    pub weight: F,
+    /// Their mean estimate.
+    pub estimate: F,
+    /// Their mean standard error.
+    pub se: F,
+}
+
+impl<F: Real> Group<F> {
+    /// A group with no members.
+    pub const EMPTY: Self = Self { cell: 0, weight: F::ZERO, estimate: F::ZERO, se: F::ZERO };
+}
+
+/// Sorts `[weight, estimate, se]` of each unit into cells, and returns how many groups then stand
+/// at the front of `table`, or `None` if they do not fit.
+///
+/// Each doubling of the standard error is cut into 2^`fineness` classes, and the line into cells
+/// of about 2^-`fineness` standard errors.
+pub fn group<F: Real>(
+    units: impl Iterator<Item = [F; 3]>,
+    fineness: u32,
+    table: &mut [Group<F>],
+) -> Option<usize> {
+    table.fill(Group::EMPTY);
+    let fineness = fineness.min(8);
+    let cell_width = f32::from_bits((127 - fineness) << 23);
+    let mut room = table.len() - table.len().div_ceil(8);
+    for [weight, estimate, se] in units.filter(|&[weight, ..]| weight > F::ZERO) {
+        // A float's leading bits are its logarithm, rounded down.
+        let class = se.to_f32().to_bits() >> (23 - fineness) << (23 - fineness);
+        let along = estimate.to_f32() / (f32::from_bits(class) * cell_width);
+        let cell = class.wrapping_add((along as i32 as u32).wrapping_sub((along < 0.0).into()));
+        let hash = u64::from((cell ^ cell >> 15).wrapping_mul(0x9E37_79B9));
+        let mut index = ((hash * table.len() as u64) >> 32) as usize;
+        let group = loop {
+            match table.get(index) {
+                Some(group) if group.weight == F::ZERO => room = room.checked_sub(1)?,
+                Some(group) if group.cell == cell && group.is_near(estimate, se) => {}
+                Some(_) => {
+                    index += 1;
+                    continue;
+                }
+                None if index == 0 => return None,
+                None => {
+                    index = 0;
+                    continue;
+                }
+            }
+            break table.get_mut(index)?;
+        };
+        group.cell = cell;
+        group.weight += weight;
+        let share = weight / group.weight;
+        group.estimate += share * (estimate - group.estimate);
+        group.se += share * (se - group.se);
+    }
+    Some(compact(table))
+}
+
+impl<F: Real> Group<F> {
+    /// Cells that are far apart can have the same number.
+    fn is_near(&self, estimate: F, se: F) -> bool {
+        (estimate - self.estimate).abs() <= F::of(4.0) * se.at_most(self.se)
+    }
+}
+
+fn compact<F: Real>(table: &mut [Group<F>]) -> usize {
+    let mut count = 0;
+    for index in 0..table.len() {
+        if let Some(&group) = table.get(index).filter(|group| group.weight > F::ZERO) {
+            part_mut(table, count, 1).fill(group);
+            count += 1;
+        }
+    }
+    count
+}

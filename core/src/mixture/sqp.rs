@@ -1,0 +1,185 @@
+//! One iteration of mix-SQP: judge the weights just tried, and propose the next.
+
+use super::likelihood::check_population;
+use super::pass::{Pass, Totals};
+use super::quadratic::{Quadratic, damped_square, gather};
+use super::{Error, Outcome, Settings, Solver, Status};
+use crate::math::Real;
+use crate::math::ldl::Ldl;
+use crate::math::slices::{
+    add_scaled, at, copy, divide, greatest, part, part_mut, set, sum, triangle,
+};
+
+/// Where the search stands.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub(super) struct Search<F> {
+    pub bins: usize,
+    pub units: usize,
+    pub total_weight: F,
+    pub settings: Settings<F>,
+    /// The size of the working set.
+    pub working: usize,
+    /// The merit of the best weights.
+    merit: F,
+    /// The outcome if the search were to stop now.
+    best: Outcome<F>,
+    finished: bool,
+}
+
+impl<F: Real> Search<F> {
+    pub const IDLE: Self = Self {
+        bins: 0,
+        units: 0,
+        total_weight: F::ZERO,
+        settings: Settings { tolerance: F::ZERO, max_iterations: 0 },
+        working: 0,
+        merit: F::ZERO,
+        best: Outcome {
+            status: Status::Converged,
+            log_likelihood: F::ZERO,
+            kkt_gap: F::ZERO,
+            iterations: 0,
+        },
+        finished: false,
+    };
+
+    pub fn outcome(&self) -> Option<Outcome<F>> {
+        self.finished.then_some(self.best)
+    }
+}
+
+impl<F: Real> Solver<'_, F> {
+    /// Starts on data that [`iterate`](Self::iterate) will be shown: `units` rows of `bins`
+    /// likelihoods, whose weights add up to `total_weight`.
+    pub fn begin(
+        &mut self,
+        (units, bins): (usize, usize),
+        total_weight: F,
+        start: Option<&[F]>,
+        settings: Settings<F>,
+    ) -> Result<(), Error> {
+        self.check_shape(units, bins)?;
+        if !settings.is_possible() {
+            return Err(Error::Settings);
+        }
+        let start = start.map(|start| Ok((start, check_population(start, bins)?))).transpose()?;
+        *self.state = super::State::new();
+        self.state.search = Search { bins, units, total_weight, settings, ..Search::IDLE };
+        self.lay_out(start);
+        copy(self.weights, self.trial);
+        self.gradient.fill(F::ZERO);
+        self.choose_columns();
+        Ok(())
+    }
+
+    pub(super) fn check_shape(&self, units: usize, bins: usize) -> Result<(), Error> {
+        match bins {
+            0 | 65_536.. => Err(Error::Bins),
+            _ if bins > self.weights.len() => Err(Error::Memory),
+            _ if units == 0 => Err(Error::NoUnits),
+            _ => Ok(()),
+        }
+    }
+
+    /// Goes on from the best weights with new settings, and perhaps a finer form of the data.
+    pub fn resume(&mut self, settings: Settings<F>) {
+        let search = &mut self.state.search;
+        (search.settings, search.best.iterations, search.finished) = (settings, 0, false);
+        copy(self.trial, self.weights);
+        self.choose_columns();
+    }
+
+    /// One iteration on sums that `pass` supplies, such as from vector kernels. The outcome comes
+    /// with the last.
+    pub fn iterate(&mut self, pass: impl FnOnce(Pass<'_, F>) -> Totals<F>) -> Option<Outcome<F>> {
+        let Search { bins, working, finished, .. } = self.state.search;
+        if !finished {
+            let totals = pass(Pass {
+                weights: part(self.trial, 0, bins),
+                columns: part(self.columns, 0, working),
+                gradient: part_mut(self.gradient, 0, bins),
+                hessian: part_mut(self.hessian, 0, triangle(working)),
+            });
+            self.advance(totals);
+        }
+        self.state.search.outcome()
+    }
+
+    /// Acts on a finished pass.
+    #[inline(never)]
+    pub(super) fn advance(&mut self, totals: Totals<F>) {
+        let search = &mut self.state.search;
+        let gradient = part(self.gradient, 0, search.bins);
+        let steepest = greatest(gradient);
+        let is_first = search.best.iterations == 0;
+        search.best.iterations += 1;
+        search.finished = search.best.iterations >= search.settings.max_iterations;
+
+        let converged = !totals.starved && steepest - F::ONE <= search.settings.tolerance;
+        let noise = F::of(8.0) * F::EPSILON * (F::ONE + totals.merit.abs());
+        let gain = if is_first { F::INFINITY } else { totals.merit - search.merit };
+        if !converged && gain < -noise {
+            add_scaled(self.trial, F::ONE, self.weights);
+            divide(self.trial, F::of(2.0));
+            return;
+        }
+
+        copy(self.weights, self.trial);
+        search.merit = totals.merit;
+        (search.best.kkt_gap, search.best.log_likelihood) = if totals.starved {
+            (F::INFINITY, -F::INFINITY)
+        } else {
+            let per_weight = totals.merit + totals.ln_scale;
+            ((steepest - F::ONE).at_least(F::ZERO), search.total_weight * per_weight)
+        };
+        let weights = part(self.weights, 0, search.bins);
+        let atoms = weights.iter().filter(|&&weight| weight > F::ZERO).count();
+        let is_full = atoms >= self.columns.len() && atoms < search.bins;
+        search.best.status = match (converged, is_full) {
+            (true, _) => Status::Converged,
+            (false, true) => Status::WorkingSetFull,
+            (false, false) => Status::IterationLimit,
+        };
+        search.finished |= converged || is_full && gain <= noise;
+        if !search.finished {
+            self.propose();
+            self.choose_columns();
+        }
+    }
+
+    /// Moves the trial to the optimum of a quadratic model on the working set.
+    ///
+    /// Newton's method on g = 1, for the gradient g, can only double a weight that is far too
+    /// small. On 1 / g = 1 it is exact for bins that share no units, and as fast near the optimum.
+    /// That step need not lead uphill, and the usual one stands in when it does not.
+    fn propose(&mut self) {
+        let Search { working, settings, .. } = self.state.search;
+        damped_square(self.hessian, working);
+        let columns = part(self.columns, 0, working);
+        let [weights, pull, scratch @ ..] = &mut self.vectors;
+        let (weights, pull) = (part_mut(weights, 0, working), part_mut(pull, 0, working));
+        for is_bold in [true, false] {
+            gather(weights, self.weights, columns);
+            gather(pull, self.gradient, columns);
+            pull.iter_mut().for_each(|g| *g = (*g - F::ONE) * if is_bold { *g } else { F::ONE });
+            let [first, second] = scratch;
+            let (factor, scratch) = (Ldl::new(self.triangle), [&mut **first, &mut **second]);
+            Quadratic { hessian: self.hessian, weights, pull, free: self.free, factor, scratch }
+                .solve(F::of(0.25) * settings.tolerance);
+            let total = sum(weights);
+            if !(total > F::ZERO && total.is_finite()) {
+                continue;
+            }
+            let mut slope = F::ZERO;
+            for (&bin, &weight) in columns.iter().zip(&*weights) {
+                let weight = weight / total;
+                slope += (at(self.gradient, bin) - F::ONE) * (weight - at(self.weights, bin));
+                set(self.trial, bin, weight);
+            }
+            if slope >= F::ZERO {
+                return;
+            }
+        }
+    }
+}
