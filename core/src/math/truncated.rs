@@ -126,7 +126,7 @@ impl<F: Real> Flank<F> {
         let mut sums = [F::ZERO; 3];
         // With tilt + bend ≤ 1 the terms fall like those of an exponential.
         while term.abs() + previous.abs() * bend > tolerance {
-            sums = [0, 1, 2].map(|power| sums[power] + term * inverses[power]);
+            sums.iter_mut().zip(inverses).for_each(|(sum, inverse)| *sum += term * inverse);
             (previous, term) = (term, -(tilt * inverses[0]) * term - bend * inverses[0] * previous);
             order += F::ONE;
             inverses = [inverses[1], inverses[2], F::ONE / order];
