@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::record::most::{COUNT, FLOAT, TAG, VALUE};
-use crate::precision::{Readings, Scale, Value};
+use crate::precision::{Intervals, Readings, Runs, Scale, Specimens, Value};
 
 /// The sufficient statistics of a running summary, on the model's scale.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -13,9 +13,12 @@ pub struct Digest {
     pub scale: Scale,
     /// How many readings there are.
     pub count: u32,
-    /// Those of the SD. Zero if a reading is censored, since no SD sums such data up.
+    /// How many of them are censored. If any are, the statistics below are of the others, and
+    /// do not estimate mu and sigma.
+    pub censored: u32,
+    /// Those of the SD.
     pub degrees_of_freedom: u32,
-    /// The mean, if the readings are uncensored repeats of one quantity.
+    /// The mean, if the readings are repeats of one quantity.
     pub mean: Option<Value>,
     /// The SD of the readings as displayed, pooled within specimens or runs.
     pub sd: f32,
@@ -24,11 +27,11 @@ pub struct Digest {
 }
 
 impl Digest {
-    pub(super) const MAX_BYTES: usize = TAG + 2 * COUNT + (TAG + VALUE) + FLOAT + (TAG + FLOAT);
+    pub(super) const MAX_BYTES: usize = TAG + 3 * COUNT + (TAG + VALUE) + FLOAT + (TAG + FLOAT);
 
     pub(super) fn is_valid(&self) -> bool {
         let is_size = |value: f32| value >= 0.0 && value.is_finite();
-        self.degrees_of_freedom < self.count.max(1)
+        self.count.checked_sub(self.censored).is_some_and(|n| self.degrees_of_freedom < n.max(1))
             && is_size(self.sd)
             && self.step.is_none_or(|step| is_size(step) && step != 0.0)
             && self.mean.is_none_or(|mean| mean.to_f32().is_finite())
@@ -41,12 +44,50 @@ impl From<&Readings> for Digest {
         Self {
             scale: readings.scale(),
             count: readings.count(),
+            censored: 0,
             degrees_of_freedom,
             mean: readings.mean(),
             sd: sd_or_invalid(readings.sd(), degrees_of_freedom),
             step: None,
         }
     }
+}
+
+impl<const N: usize> From<&Intervals<N>> for Digest {
+    fn from(intervals: &Intervals<N>) -> Self {
+        let uncensored = match intervals.uncensored() {
+            Ok(readings) => Self::from(&readings),
+            Err(_) => Self { sd: f32::INFINITY, ..Self::from(&Readings::new()) },
+        };
+        let count = intervals.count();
+        let censored = count.saturating_sub(uncensored.count);
+        Self { count, censored, step: step_of(intervals.width()), ..uncensored }
+    }
+}
+
+impl From<&Specimens> for Digest {
+    fn from(specimens: &Specimens) -> Self {
+        let degrees_of_freedom = specimens.degrees_of_freedom();
+        Self {
+            scale: specimens.scale(),
+            count: specimens.count(),
+            censored: 0,
+            degrees_of_freedom,
+            mean: None,
+            sd: sd_or_invalid(specimens.sd(), degrees_of_freedom),
+            step: step_of(specimens.width()),
+        }
+    }
+}
+
+impl<const SIZES: usize> From<&Runs<SIZES>> for Digest {
+    fn from(runs: &Runs<SIZES>) -> Self {
+        runs.within().into()
+    }
+}
+
+fn step_of(width: f32) -> Option<f32> {
+    (width > 0.0).then_some(width)
 }
 
 /// An SD beyond `f32` must be refused, not sent as zero.

@@ -23,7 +23,7 @@ impl<const N: usize> Body for Intervals<N> {
 
 impl Body for Specimens {
     const KIND: Kind = Kind::Specimens;
-    const MAX_BODY_BYTES: usize = TAG + STEP + 2 * COUNT + 2 * SQUARES;
+    const MAX_BODY_BYTES: usize = TAG + STEP + 2 * COUNT + 2 * SQUARES + 6 * COUNT;
 }
 
 impl<const SIZES: usize> Body for Runs<SIZES> {
