@@ -77,7 +77,7 @@ struct Document {
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Scale", rename_all = "lowercase")]
-enum ScaleName {
+pub(super) enum ScaleName {
     Linear,
     Log,
 }

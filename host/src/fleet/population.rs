@@ -1,0 +1,55 @@
+//! The population of ln sigma, by deconvolution under the smooth prior.
+
+use std::collections::BTreeMap;
+
+use super::likelihood::Likelihood;
+use super::profile::Profile;
+use super::{Error, axis};
+use crate::deconvolve::{self, Fit, Method, Prior};
+use crate::mcmc::{Progress, Sampling};
+use crate::mixture::{Bins, Likelihoods};
+
+/// Fits the weights of `bins` to likelihoods that are not flat.
+pub(super) fn fit(
+    likelihoods: &[Likelihood],
+    bins: &Bins,
+    sampling: Sampling,
+    progress: &(dyn Fn(Progress) + Sync),
+) -> Result<Fit, Error> {
+    let (mut rows, mut counts) = (Vec::new(), Vec::new());
+    for (likelihood, count) in merged(likelihoods, bins) {
+        rows.extend(Profile::new(&likelihood, bins).row(bins));
+        counts.push(count);
+    }
+    let matrix = Likelihoods::matrix(rows, bins.count())?.with_weights(counts)?;
+    let (method, prior) = (Method::Nuts, Some(Prior::GaussianProcess));
+    let options = deconvolve::Options { method, prior, sampling, ..Default::default() };
+    Ok(options.fit_with_progress(matrix, progress)?)
+}
+
+/// Devices that are alike, as their mean and their count, so that a large fleet samples as fast
+/// as a small one. The scatter that this hides is well below what the fleet could show.
+fn merged(likelihoods: &[Likelihood], bins: &Bins) -> impl Iterator<Item = (Likelihood, f64)> {
+    // A fleet of N shows a variance to about se² / √N, and a cell hides (se / fineness)² / 12.
+    let fineness = (likelihoods.len() as f64).powf(0.25).max(4.0);
+    let widths = bins.widths();
+    let mut cells = BTreeMap::new();
+    for one in likelihoods {
+        let (bin, way) = axis::locate(bins, one.ln_sd);
+        // Of a likelihood that is narrow beside its bin, little matters but the bin.
+        let grain = one.standard_error().max(widths[bin] / 3.0);
+        let place = if grain > one.standard_error() {
+            (bin, (way * fineness) as i64)
+        } else {
+            let width = grain.log2().floor().exp2() / (0.5 * fineness);
+            (usize::MAX, (one.ln_sd / width).floor() as i64)
+        };
+        let class = (one.is_bound, (8.0 * grain.ln()).floor() as i64, (30.0 * one.blur) as u8);
+        let (mean, count) = cells.entry((class, place)).or_insert((*one, 0.0));
+        *count += 1.0;
+        mean.degrees += (one.degrees - mean.degrees) / *count;
+        mean.ln_sd += (one.ln_sd - mean.ln_sd) / *count;
+        mean.blur += (one.blur - mean.blur) / *count;
+    }
+    cells.into_values()
+}
