@@ -54,7 +54,7 @@ impl Rules {
             // Finer bins change no unit's result, and slow the sampler at large sizes.
             Purpose::Posterior => Self {
                 resolution: units.powf(-0.2).clamp(0.29, 0.45),
-                reach: 0.0,
+                reach: 3.0 / units.sqrt(),
                 growth: 0.4,
                 quorum: (0.03, 3),
                 most_equal: 0.0,

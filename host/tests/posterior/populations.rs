@@ -55,10 +55,7 @@ impl Population {
             let truth = mean + sd * rng.sample::<f64, _>(StandardNormal);
             let se = se(rng.random());
             let estimate = truth + se * rng.sample::<f64, _>(StandardNormal);
-            sample.truths.push(truth);
-            sample.estimates.push(estimate);
-            sample.standard_errors.push(se);
-            sample.oracle.push(self.posterior_mean(estimate, se));
+            sample.push(self, estimate, se, truth);
         }
         sample
     }
@@ -85,6 +82,23 @@ pub struct Sample {
 }
 
 impl Sample {
+    /// The simulated effects of `tests/reference`.
+    pub fn effects() -> Self {
+        let mut sample = Self::default();
+        for line in include_str!("../../../tests/reference/effects.csv").lines().skip(1) {
+            let cells: Vec<f64> = line.split(',').map(|cell| cell.parse().unwrap()).collect();
+            sample.push(&Population::named("spike"), cells[0], cells[1], cells[2]);
+        }
+        sample
+    }
+
+    fn push(&mut self, population: &Population, estimate: f64, se: f64, truth: f64) {
+        self.estimates.push(estimate);
+        self.standard_errors.push(se);
+        self.truths.push(truth);
+        self.oracle.push(population.posterior_mean(estimate, se));
+    }
+
     pub fn on(&self, bins: Bins) -> Likelihoods {
         Likelihoods::gaussian(self.estimates.clone(), self.standard_errors.clone(), bins).unwrap()
     }
@@ -100,26 +114,34 @@ impl Sample {
     }
 }
 
-/// How well fits recover the truths, summed over samples.
+/// The same likelihoods, with nothing to say where they came from.
+pub fn as_matrix(likelihoods: &Likelihoods) -> Likelihoods {
+    let mut rows = vec![0.0; likelihoods.units() * likelihoods.columns()];
+    likelihoods.fill_rows(0, &mut rows, &mut vec![0.0; likelihoods.units()]);
+    Likelihoods::matrix(rows, likelihoods.columns()).unwrap()
+}
+
+/// How well fits recover the truths. Scores add up over samples.
 #[derive(Clone, Copy, Default)]
 pub struct Score {
     squared_error: f64,
     oracle_error: f64,
     covered: usize,
     units: usize,
-    pub unconverged: usize,
 }
 
 impl Score {
-    pub fn add(&mut self, sample: &Sample, fit: &Fit) {
+    pub fn of(sample: &Sample, fit: &Fit) -> Self {
         let units = fit.units(0.9).unwrap();
-        self.squared_error += sample.squared_error(units.iter().map(|unit| unit.mean));
-        self.oracle_error += sample.squared_error(sample.oracle.iter().copied());
         let pairs = units.iter().zip(&sample.truths);
-        self.covered +=
-            pairs.filter(|(unit, truth)| (unit.lower..=unit.upper).contains(truth)).count();
-        self.units += units.len();
-        self.unconverged += usize::from(!fit.converged());
+        Self {
+            squared_error: sample.squared_error(units.iter().map(|unit| unit.mean)),
+            oracle_error: sample.squared_error(sample.oracle.iter().copied()),
+            covered: pairs
+                .filter(|(unit, truth)| (unit.lower..=unit.upper).contains(truth))
+                .count(),
+            units: units.len(),
+        }
     }
 
     /// The mean squared error over the oracle's.
@@ -130,5 +152,22 @@ impl Score {
     /// The share of 90% intervals that hold the truth.
     pub fn coverage(&self) -> f64 {
         self.covered as f64 / self.units as f64
+    }
+}
+
+impl std::iter::Sum for Score {
+    fn sum<I: Iterator<Item = Self>>(scores: I) -> Self {
+        scores.fold(Self::default(), |a, b| Self {
+            squared_error: a.squared_error + b.squared_error,
+            oracle_error: a.oracle_error + b.oracle_error,
+            covered: a.covered + b.covered,
+            units: a.units + b.units,
+        })
+    }
+}
+
+impl std::fmt::Display for Score {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:.3}, {:.1}%", self.error_ratio(), 100.0 * self.coverage())
     }
 }

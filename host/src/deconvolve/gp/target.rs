@@ -9,9 +9,9 @@ use crate::deconvolve::vector;
 
 /// The prior of f's standard deviation. Wider priors on it and on the length scale shrink units
 /// no better, and take ten times as long to sample.
-const AMPLITUDE: LogNormal = LogNormal { median: 5.0, log_sd: 0.4 };
+const AMPLITUDE: LogNormal = LogNormal { median: 2.0, log_sd: 0.45 };
 /// The prior of the length scale, as a share of the number of bins.
-const LENGTH: LogNormal = LogNormal { median: 0.27, log_sd: 0.3 };
+const LENGTH: LogNormal = LogNormal { median: 0.22, log_sd: 0.3 };
 
 struct LogNormal {
     median: f64,
