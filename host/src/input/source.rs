@@ -37,6 +37,7 @@ struct Survey {
     cuts: Vec<u64>,
     /// The offset just after the last quotation mark.
     quotes_end: u64,
+    has_zero: bool,
 }
 
 impl Survey {
@@ -61,6 +62,7 @@ impl Survey {
         if block.contains(&b'"') {
             self.quotes_end = after_last(|&byte| byte == b'"').unwrap_or_default();
         }
+        self.has_zero |= block.contains(&0);
         self.cuts.extend(after_last(is_line_end));
         self.length += block.len() as u64;
 
@@ -127,6 +129,15 @@ impl Source {
                 Box::new(file.take(length))
             }
         })
+    }
+
+    /// All the bytes, if one of them is zero.
+    pub fn binary(&self) -> io::Result<Option<Vec<u8>>> {
+        let mut bytes = Vec::new();
+        if self.survey.has_zero {
+            self.read(0..self.len())?.read_to_end(&mut bytes)?;
+        }
+        Ok(self.survey.has_zero.then_some(bytes))
     }
 
     /// The first lines, whole.

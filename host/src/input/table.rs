@@ -7,6 +7,7 @@ use super::extract::{Domain, Request};
 use super::layout::{Layout, Shape};
 use super::source::Source;
 use super::{DecimalMark, Error, Groups, MAX_CELLS, Reading, RowProblem, copy, names};
+use crate::fleet::Capture;
 
 /// A table in a file or in memory.
 ///
@@ -112,6 +113,15 @@ impl Table {
     /// States the decimal mark, for numbers such as `1,234` that do not show it.
     pub fn with_decimal_mark(self, mark: Option<DecimalMark>) -> Self {
         Self { mark, ..self }
+    }
+
+    /// The frames, if these bytes are a capture of a serial line instead of a table.
+    pub fn capture(&self) -> Result<Option<Capture>, Error> {
+        Ok(self
+            .source
+            .binary()?
+            .filter(|bytes| Capture::is_in(bytes))
+            .map(|bytes| Capture::parse(&bytes)))
     }
 
     /// Whether the header has all of these names.

@@ -4,10 +4,12 @@ mod account;
 mod chart;
 mod deconvolve;
 mod digits;
+mod fleet;
 mod page;
 mod precision;
 
 pub use account::Account;
 pub use deconvolve::Deconvolution;
+pub use fleet::Devices;
 pub use page::{Figure, Page};
 pub use precision::Precision;

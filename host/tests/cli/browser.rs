@@ -70,6 +70,7 @@ fn every_report_fits_a_desk_and_a_phone() {
         .with("offset.txt", "10000000.2 10000000.1 10000000.3 10000000.25")
         .with("tiny.txt", "1.2e-12 1.5e-12 0.9e-12 1.1e-12")
         .with("censored.txt", "<5 12.1 16.9 <2 7.7 53.6 9.5 >100")
+        .with("fleet.csv", crate::fleet::table(NAME))
         .with("matrix.csv", "1,0.1,0\n0.2,1,0.3\n0,0.1,1\n1,0.5,0");
     let reports = [
         ("precision named.csv --limit 0.3 --sigma-prior gamma:2,0.5", 5, NAME),
@@ -78,6 +79,7 @@ fn every_report_fits_a_desk_and_a_phone() {
         ("precision offset.txt --engine nuts", 5, "10000000.25"),
         ("precision tiny.txt", 5, "1.2e-12"),
         ("precision censored.txt --log", 5, "<5"),
+        ("fleet fleet.csv --limit 0.3", 3, NAME),
         ("deconvolve effects.csv", 4, "1,500"),
         ("deconvolve effects.csv --method npmle", 2, "1,500"),
         ("deconvolve --likelihoods matrix.csv", 3, "matrix.csv"),

@@ -5,6 +5,7 @@ mod browser;
 mod common;
 mod deconvolve;
 mod files;
+mod fleet;
 mod folder;
 mod precision;
 mod tables;

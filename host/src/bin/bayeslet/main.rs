@@ -3,6 +3,7 @@
 mod common;
 mod deconvolve;
 mod files;
+mod fleet;
 mod precision;
 mod progress;
 
@@ -38,6 +39,7 @@ Exit status: 0 for an answer, 1 for an unconverged fit or a failed cross-check, 
 enum Command {
     Precision(precision::Command),
     Deconvolve(deconvolve::Command),
+    Fleet(fleet::Command),
 }
 
 fn main() -> ExitCode {
@@ -60,6 +62,7 @@ fn run(Cli { command, common }: &Cli) -> Result<bool> {
     let Answer { text, is_sound } = match command {
         Command::Precision(command) => command.run(common, &progress)?,
         Command::Deconvolve(command) => command.run(common, &progress)?,
+        Command::Fleet(command) => command.run(common, &progress)?,
     };
     drop(progress);
     match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
