@@ -3,6 +3,9 @@
 use crate::math::Real;
 use crate::math::slices::part_mut;
 
+/// A table this crowded counts as full, which bounds the time.
+const MOST_PROBES: u32 = 256;
+
 /// Measurements with nearly the same estimate and standard error.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -42,22 +45,16 @@ pub fn group<F: Real>(
         let cell = class.wrapping_add((along as i32 as u32).wrapping_sub((along < 0.0).into()));
         let hash = u64::from((cell ^ cell >> 15).wrapping_mul(0x9E37_79B9));
         let mut index = ((hash * table.len() as u64) >> 32) as usize;
-        let group = loop {
-            match table.get(index) {
-                Some(group) if group.weight == F::ZERO => room = room.checked_sub(1)?,
-                Some(group) if group.cell == cell && group.is_near(estimate, se) => {}
-                Some(_) => {
-                    index += 1;
-                    continue;
-                }
-                None if index == 0 => return None,
-                None => {
-                    index = 0;
-                    continue;
-                }
-            }
-            break table.get_mut(index)?;
+        let is_taken = |group: &Group<F>| {
+            group.weight > F::ZERO && !(group.cell == cell && group.is_near(estimate, se))
         };
+        let mut probes_left = MOST_PROBES;
+        while is_taken(table.get(index)?) {
+            index = if index + 1 < table.len() { index + 1 } else { 0 };
+            probes_left = probes_left.checked_sub(1)?;
+        }
+        let group = table.get_mut(index)?;
+        room = room.checked_sub(usize::from(group.weight == F::ZERO))?;
         group.cell = cell;
         group.weight += weight;
         let share = weight / group.weight;

@@ -117,7 +117,9 @@ impl<F: Real> Solver<'_, F> {
         search.finished = search.best.iterations >= search.settings.max_iterations;
 
         let converged = !totals.starved && steepest - F::ONE <= search.settings.tolerance;
-        let noise = F::of(8.0) * F::EPSILON * (F::ONE + totals.merit.abs());
+        let roundings =
+            F::of(8.0) * (F::ONE + totals.merit.abs()) + F::of_count(search.working / 2);
+        let noise = roundings * F::EPSILON;
         let gain = if is_first { F::INFINITY } else { totals.merit - search.merit };
         if !converged && gain < -noise {
             add_scaled(self.trial, F::ONE, self.weights);

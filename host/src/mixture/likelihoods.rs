@@ -1,7 +1,11 @@
 //! Each unit's likelihood in each bin.
 
-use bayeslet_core::math::{Real, normal};
+use std::array::from_fn;
 
+use bayeslet_core::math::{CompensatedSum, Real};
+
+use super::gaussian::Gaussian;
+use super::tile::{TILE, Tile};
 use super::{Bins, Error, bins};
 
 /// The likelihood of each unit (a row) in each bin (a column), and the weight of each row.
@@ -43,9 +47,23 @@ impl Likelihoods {
         standard_errors: Vec<f64>,
         bins: Bins,
     ) -> Result<Self, Error> {
+        Self::check_measurements(&estimates, &standard_errors)?;
+        let kernel = Gaussian::new(&bins);
+        let mut units = estimates.iter().zip(&standard_errors);
+        if let Some(row) = units.position(|(&estimate, &se)| !kernel.is_in_scale(estimate, se)) {
+            return Err(Error::OutOfScale { row });
+        }
+        let source = Source::Gaussian(Measurements { estimates, standard_errors, bins });
+        Ok(Self { source, weights: None })
+    }
+
+    pub(crate) fn check_measurements(
+        estimates: &[f64],
+        standard_errors: &[f64],
+    ) -> Result<(), Error> {
         check_units(estimates.len())?;
         check_length("standard errors", estimates.len(), standard_errors.len())?;
-        for (row, (&estimate, &se)) in estimates.iter().zip(&standard_errors).enumerate() {
+        for (row, (&estimate, &se)) in estimates.iter().zip(standard_errors).enumerate() {
             if !estimate.is_finite() {
                 return Err(Error::Estimate { row, value: estimate });
             }
@@ -53,8 +71,7 @@ impl Likelihoods {
                 return Err(Error::StandardError { row, value: se });
             }
         }
-        let source = Source::Gaussian(Measurements { estimates, standard_errors, bins });
-        Ok(Self { source, weights: None })
+        Ok(())
     }
 
     /// Any likelihoods, row after row, with `columns` in each.
@@ -111,6 +128,18 @@ impl Likelihoods {
         self.weights.as_deref()
     }
 
+    pub(super) fn weight(&self, unit: usize) -> f64 {
+        self.weights().map_or(1.0, |weights| weights[unit])
+    }
+
+    pub(super) fn total_weight(&self) -> f64 {
+        self.weights().map_or(self.units() as f64, |weights| {
+            let mut total = CompensatedSum::ZERO;
+            weights.iter().for_each(|&weight| total.add(weight));
+            total.total()
+        })
+    }
+
     /// The estimates, their standard errors and the bins, unless this is a matrix.
     pub fn measurements(&self) -> Option<&Measurements> {
         match &self.source {
@@ -123,6 +152,7 @@ impl Likelihoods {
     ///
     /// The likelihood of unit `first + i` in bin `k` is
     /// `rows[i * columns + k] * exp(ln_scales[i])`, and each row's greatest entry is 1.
+    /// A normal likelihood below 10⁻²¹ of that may be written as 0.
     ///
     /// # Panics
     /// If the rows run past the last unit, or `rows` is not `columns` times as long as `ln_scales`.
@@ -131,20 +161,17 @@ impl Likelihoods {
         assert_eq!(rows.len(), columns * ln_scales.len());
         match &self.source {
             Source::Gaussian(data) => {
-                for (i, (row, ln_scale)) in rows.chunks_mut(columns).zip(ln_scales).enumerate() {
-                    let (d, se) = (data.estimates[first + i], data.standard_errors[first + i]);
-                    for (value, bin) in row.iter_mut().zip(data.bins.edges().windows(2)) {
-                        let (a, b) = ((bin[0] - d) / se, (bin[1] - d) / se);
-                        let (a, b) = if a + b < 0.0 { (-b, -a) } else { (a, b) };
-                        *value = if a < 0.0 {
-                            (normal::cdf(b) - normal::cdf(a)).ln()
-                        } else {
-                            let fall = (0.5 * (a - b) * (a + b)).exp();
-                            normal::ln_pdf(a) + (a.mills() - fall * b.mills()).ln()
-                        } - (bin[1] - bin[0]).ln();
+                let (mut tile, kernel) = (Tile::default(), Gaussian::new(&data.bins));
+                let blocks = rows.chunks_mut(TILE * columns).zip(ln_scales.chunks_mut(TILE));
+                for (start, (rows, ln_scales)) in (first..).step_by(TILE).zip(blocks) {
+                    let last = ln_scales.len() - 1;
+                    let pick = |values: &[f64]| from_fn(|lane| values[start + lane.min(last)]);
+                    let (estimates, ses) = (pick(&data.estimates), pick(&data.standard_errors));
+                    kernel.fill(&estimates, &ses, &mut tile);
+                    let greatest = tile.write_scaled_rows(rows, columns);
+                    for (lane, ln_scale) in ln_scales.iter_mut().enumerate() {
+                        *ln_scale = kernel.ln_scale(estimates[lane], ses[lane], greatest[lane]);
                     }
-                    *ln_scale = row.iter().fold(f64::MIN, |most, value| value.at_least(most));
-                    row.iter_mut().for_each(|value| *value = (*value - *ln_scale).exp());
                 }
             }
             Source::Matrix { rows: stored, ln_scales: scales } => {

@@ -3,12 +3,18 @@
 
 mod bins;
 mod error;
+mod gaussian;
+mod lanes;
 mod likelihoods;
+mod narrowed;
 mod npmle;
+mod problem;
+mod tile;
 mod units;
 
+pub use bayeslet_core::mixture::Status;
 pub use bins::Bins;
 pub use error::Error;
 pub use likelihoods::{Likelihoods, Measurements};
-pub use npmle::{Engine, Npmle, NpmleOptions, Status};
+pub use npmle::{Engine, Npmle, NpmleOptions};
 pub use units::UnitSummary;
