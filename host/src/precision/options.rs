@@ -25,6 +25,8 @@ pub struct Options {
     pub engine: Engine,
     /// Whether to fill in [`Analysis::plots`](super::Analysis::plots).
     pub plots: bool,
+    /// The draws in each of NUTS's four chains. By default up to 10,000, and fewer for large models.
+    pub draws: Option<usize>,
     /// The seed of all random numbers.
     pub seed: u64,
 }
@@ -41,6 +43,7 @@ impl Default for Options {
             within_lab_limit: None,
             engine: Engine::Core,
             plots: false,
+            draws: None,
             seed: 1,
         }
     }

@@ -122,7 +122,7 @@ fn run(
         ));
     }
     // Draws are cheap in few dimensions, and the ends of an interval need many.
-    let draws = (100_000 / density.dimension()).clamp(500, 10_000);
+    let draws = options.draws.unwrap_or((100_000 / density.dimension()).clamp(500, 10_000));
     let sampling = Sampling {
         draws,
         warmup: 500,
