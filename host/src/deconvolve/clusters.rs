@@ -114,7 +114,7 @@ impl Points {
 
     /// Cuts a cluster through its mean, across the direction of its outlier.
     fn split(&self, cluster: &Cluster) -> Option<[Cluster; 2]> {
-        let direction = (self.entries.col(cluster.outlier) - &cluster.mean);
+        let direction = self.entries.col(cluster.outlier) - &cluster.mean;
         let middle: f64 = direction.transpose() * &cluster.mean;
         let is_near = |&&unit: &&usize| direction.transpose() * self.entries.col(unit) <= middle;
         let (near, far): (Vec<usize>, Vec<usize>) = cluster.units.iter().partition(is_near);

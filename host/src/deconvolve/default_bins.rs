@@ -7,8 +7,6 @@
 use rayon::slice::ParallelSliceMut;
 
 use super::flags::reach_of_noise;
-#[allow(unused_imports)]
-use super::interim::Interim;
 use crate::mixture::{Bins, Error, Likelihoods};
 
 /// The units that set the widths: this many from all over, and some from each end.

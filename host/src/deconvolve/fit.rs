@@ -5,8 +5,6 @@ use std::ops::Range;
 use rand_core::Rng;
 
 use super::error::check_level;
-#[allow(unused_imports)]
-use super::interim::Interim;
 use super::{Error, Method, Posterior, flags, units};
 use crate::mixture::{Bins, Engine, Likelihoods, Npmle, NpmleOptions, UnitSummary};
 use crate::{Flag, Summary};

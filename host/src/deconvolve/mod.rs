@@ -25,7 +25,6 @@ mod exact;
 mod fit;
 mod flags;
 mod gp;
-mod interim;
 mod laplace;
 mod newton;
 mod options;

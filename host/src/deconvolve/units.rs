@@ -4,8 +4,6 @@
 //! the draws, the mean weights give the same. Those relative variances sum to the fit's effective
 //! number of parameters, so however many units there are, few need every draw.
 
-#[allow(unused_imports)]
-use super::interim::Interim;
 use super::{Posterior, exact};
 use crate::mixture::{Error, Likelihoods, UnitSummary};
 
