@@ -146,11 +146,17 @@ impl Fit {
     }
 
     /// The probability that each of these units lies in each bin, a row for each unit.
+    ///
+    /// # Panics
+    /// If `units` run past the last one.
     pub fn bin_probabilities(&self, units: Range<usize>) -> Result<Vec<f64>, Error> {
         Ok(self.likelihoods.bin_probabilities(&self.populations(), units)?)
     }
 
     /// `count` draws of one unit's true value, each under its own draw of the population.
+    ///
+    /// # Panics
+    /// If there is no such unit.
     pub fn unit_draws(
         &self,
         unit: usize,

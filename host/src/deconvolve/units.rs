@@ -7,8 +7,8 @@
 use super::{Posterior, exact};
 use crate::mixture::{Error, Likelihoods, UnitSummary};
 
-/// The mean weights misplace a unit's mean by at most this many of its SDs, and in practice by
-/// a tenth of that: it is the SD of ln (L x)ᵢ from which a unit gets every draw.
+/// The SD of ln (L x)ᵢ above which a unit gets every draw. Below it, the mean weights misplace
+/// the unit's mean by at most that share of its SD, and in practice by much less.
 const SENSITIVE: f64 = 0.03;
 
 pub(super) fn summaries(
