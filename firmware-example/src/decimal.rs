@@ -53,7 +53,8 @@ impl Decimal {
     pub fn shifted(self, offset: Self) -> Self {
         let mut sum = self + offset;
         while sum.exponent < offset.exponent {
-            let half = if sum.exponent + 1 == offset.exponent { 5 * sum.digits.signum() } else { 0 };
+            let half =
+                if sum.exponent + 1 == offset.exponent { 5 * sum.digits.signum() } else { 0 };
             sum = Self { digits: (sum.digits + half) / 10, exponent: sum.exponent + 1 };
         }
         sum

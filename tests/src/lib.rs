@@ -5,6 +5,7 @@ mod board;
 pub mod build;
 mod image;
 mod qemu;
+pub mod script;
 
 pub use board::Board;
 pub use image::{Fault, Image};
@@ -16,3 +17,8 @@ use std::path::{Path, PathBuf};
 pub fn in_checkout(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(path)
 }
+
+/// Compiles the guide's Rust examples.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/integration.md")]
+struct IntegrationGuide;

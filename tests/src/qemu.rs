@@ -3,7 +3,7 @@
 use crate::Image;
 use anyhow::{Context, Result, bail};
 use defmt_decoder::{DecodeError, Table};
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::os::unix::net::UnixListener;
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::thread;
@@ -52,8 +52,13 @@ impl<'a> Emulator<'a> {
         self.stream(io::Cursor::new(input.into()), |_| {})
     }
 
-    /// Like [`run`](Self::run), but passes on each line of the log as it arrives.
-    pub fn stream(
+    /// Like [`run`](Self::run), but prints each line of the log as it arrives.
+    pub fn show(&self, input: impl Read + Send + 'static) -> Result<Outcome> {
+        // A closed pipe is no reason to stop the firmware.
+        self.stream(input, |line| _ = writeln!(io::stdout(), "{line}"))
+    }
+
+    fn stream(
         &self,
         input: impl Read + Send + 'static,
         on_line: impl FnMut(&str) + Send,

@@ -6,6 +6,8 @@
 #[cfg_attr(board = "microbit", path = "microbit.rs")]
 #[cfg_attr(board = "virt", path = "virt.rs")]
 mod chip;
+#[cfg(target_arch = "arm")]
+mod sleep;
 pub mod stack;
 
 pub use chip::{RAM_KB, init, read_byte, ticks, write_byte};
@@ -13,12 +15,6 @@ pub use chip::{RAM_KB, init, read_byte, ticks, write_byte};
 pub use cortex_m_rt::entry;
 #[cfg(target_arch = "riscv32")]
 pub use riscv_rt::entry;
-
-// Each architecture's critical section, which the logger needs.
-#[cfg(target_arch = "arm")]
-use cortex_m as _;
-#[cfg(target_arch = "riscv32")]
-use riscv as _;
 
 /// Stops the emulator with this exit status.
 pub fn exit(status: i32) -> ! {

@@ -14,7 +14,7 @@ unsafe extern "C" {
 pub fn depth_of<T>(work: impl FnOnce() -> T) -> (T, usize) {
     let top: *mut u32;
     let bottom = &raw mut _stack_end;
-    // SAFETY: the words below the stack pointer belong to no one, since no interrupt is enabled
+    // SAFETY: the words below the stack pointer belong to no one, since no interrupt handler runs
     // and neither architecture has a red zone. The loops make no calls.
     unsafe {
         #[cfg(target_arch = "arm")]

@@ -1,0 +1,177 @@
+//! What the instrument says of its precision.
+
+use crate::error::Result;
+use crate::number::Rounded;
+use crate::series::{Series, Summary as Kind, with_data};
+use bayeslet_core::precision::{
+    Conflict, Data, Doubts, Limit, Model, Posterior, Scale, Summary, Terms, Value, Verdict, Watch,
+};
+use bayeslet_core::wire::Brief;
+use defmt::{info, warn};
+
+const LEVEL: f32 = 0.95;
+
+/// Logs sigma alone, which is cheap enough to follow a reading.
+#[inline(never)]
+pub fn progress(model: &Model, series: &Series) {
+    let count = series.count();
+    let plural = if count == 1 { "" } else { "s" };
+    match with_data!(series, |data| ask(model, data, |posterior| Ok(posterior.sigma(LEVEL)?))) {
+        Ok(sigma) => {
+            let [median, lower, upper] = [sigma.median, sigma.lower, sigma.upper].map(Rounded::new);
+            info!(
+                "after {} reading{=str}: sigma {} ({} to {})",
+                count, plural, median, lower, upper
+            );
+        }
+        Err(why) => info!("after {} reading{=str}: no answer yet ({=str})", count, plural, why.0),
+    }
+}
+
+/// What a frame carries beside the running summary, if the readings give an answer yet.
+pub fn brief(model: &Model, series: &Series) -> Option<Brief> {
+    with_data!(series, |data| ask(model, data, |posterior| Ok(Brief::new(
+        &posterior.report(LEVEL)?,
+        LEVEL
+    ))))
+    .ok()
+}
+
+/// Logs the whole report. For runs, the CV and a limit are those of the repeatability.
+pub fn full(model: &Model, series: &Series, limit: Option<Limit>) -> Result {
+    with_data!(series, |data| ask(model, data, |posterior| describe_sigma(
+        posterior,
+        series.scale()
+    )))?;
+    let watch = &series.watch;
+    let doubts = match &series.summary {
+        Kind::Exact(data) => ask(model, data, |posterior| describe_mu(posterior, watch))?,
+        Kind::Inexact(data) => ask(model, data, |posterior| describe_mu(posterior, watch))?,
+        Kind::Specimens(_) => watch.doubts(),
+        Kind::Runs(runs) => ask(model, runs, |repeatability| {
+            show_spread("between-run SD", repeatability.between_run()?.sigma(LEVEL)?);
+            let within_lab = repeatability.within_lab()?;
+            show_spread("within-lab SD", within_lab.sigma(LEVEL)?);
+            describe_mu(&within_lab, watch)
+        })?,
+    };
+    warn_of(doubts, with_data!(series, |data| conflict(model, data)));
+    limit.map_or(Ok(()), |limit| {
+        with_data!(series, |data| ask(model, data, |posterior| verdict(posterior, limit)))
+    })
+}
+
+/// Puts one question to the posterior. Each has its own stack frame, to fit the smallest board.
+#[inline(never)]
+fn ask<'a, D: Data, T>(
+    model: &Model<'a>,
+    data: &'a D,
+    question: impl FnOnce(&Posterior<D::Terms<'a>>) -> Result<T>,
+) -> Result<T> {
+    question(model.posterior(data).as_ref().map_err(|&error| error)?)
+}
+
+#[inline(never)]
+fn conflict(model: &Model, data: &impl Data) -> Conflict {
+    // Readings that give no answer without the priors cannot contradict them.
+    model.conflict(data).unwrap_or_default()
+}
+
+#[inline(never)]
+fn describe_sigma(posterior: &Posterior<impl Terms>, scale: Scale) -> Result {
+    let of = if scale == Scale::Log { "; sigma and mu are of their logarithms" } else { "" };
+    info!("Precision from {} readings{=str}", posterior.count(), of);
+    show_spread("sigma", posterior.sigma(LEVEL)?);
+    if let Ok(cv) = posterior.joint().cv(LEVEL) {
+        show_spread("CV in percent", cv);
+    }
+    Ok(())
+}
+
+/// Logs mu and the future readings. Among censored readings, finding an outlier takes these too.
+#[inline(never)]
+fn describe_mu(posterior: &Posterior<impl Terms>, watch: &Watch) -> Result<Doubts> {
+    let joint = posterior.joint();
+    let offset = joint.mu_offset(LEVEL)?;
+    // Offsets from the origin keep the digits that an `f32` of mu would lose.
+    let (origin, next) = if watch.readings().scale() == Scale::Linear {
+        show_place("mu", posterior.origin(), offset);
+        (posterior.origin(), joint.next_offset(LEVEL)?)
+    } else {
+        show_place("mu", libm::logf(posterior.origin().to_f32()).into(), offset);
+        (0.0.into(), joint.next(LEVEL)?)
+    };
+    let scale = show_place("next reading", origin, next);
+    if let Ok((low, high)) = joint.tolerance_range(LEVEL, LEVEL) {
+        let [low, high] = [low, high].map(|end| Rounded::sum(end, 0.0, scale));
+        info!("  95% of future readings, with 95% probability: {} to {}", low, high);
+    }
+    Ok(watch.doubts_under(&joint))
+}
+
+#[inline(never)]
+fn verdict(posterior: &Posterior<impl Terms>, limit: Limit) -> Result {
+    let assessment = posterior.assess(limit, LEVEL)?;
+    let (name, bound) = match limit {
+        Limit::Sd(sd) => ("sigma", sd),
+        Limit::Cv(percent) => ("the CV", percent),
+    };
+    let word = match assessment.verdict {
+        Verdict::Pass => "pass",
+        Verdict::Fail => "fail",
+        Verdict::Undecided => "undecided",
+    };
+    let probability = Rounded::sum(0.0.into(), assessment.probability, 10.0);
+    let bound = Rounded::new(bound).trimmed();
+    info!(
+        "  verdict: {=str}; {=str} is at most {} with probability {}",
+        word, name, bound, probability
+    );
+    if let Some(more) = assessment.more_readings {
+        info!("  about {} more readings should decide it", more);
+    }
+    Ok(())
+}
+
+fn warn_of(doubts: Doubts, conflict: Conflict) {
+    if let Some(reading) = doubts.outlier {
+        let reading = Rounded::sum(reading, 0.0, 0.0).trimmed();
+        warn!("outlier: {} lies far from the other readings, and is still counted", reading);
+    }
+    if doubts.drift {
+        warn!("drift: the readings follow a trend, or neighbours are alike");
+    }
+    if doubts.coarse_resolution.is_some() {
+        warn!("coarse-resolution: the readings take few values, so give the display's step");
+    }
+    if conflict.mu {
+        warn!("prior-conflict: the readings contradict the prior of mu");
+    }
+    if conflict.sigma {
+        warn!("prior-conflict: the readings contradict the prior of sigma");
+    }
+}
+
+fn show_spread(name: &str, summary: Summary) {
+    show(name, summary, Rounded::new);
+}
+
+/// Returns the scale that set the decimal places.
+fn show_place(name: &str, origin: Value, offset: Summary) -> f32 {
+    let scale = offset.median - offset.lower;
+    show(name, Summary { mean: None, ..offset }, |offset| Rounded::sum(origin, offset, scale));
+    scale
+}
+
+fn show(name: &str, summary: Summary, round: impl Fn(f32) -> Rounded) {
+    let [median, lower, upper] = [summary.median, summary.lower, summary.upper].map(&round);
+    match summary.mean.map(round) {
+        Some(mean) => {
+            info!(
+                "  {=str}: median {}, 95% interval {} to {}, mean {}",
+                name, median, lower, upper, mean
+            );
+        }
+        None => info!("  {=str}: median {}, 95% interval {} to {}", name, median, lower, upper),
+    }
+}
