@@ -1,3 +1,13 @@
 //! The firmware, in QEMU.
 
+mod c;
+mod demo;
+mod fleet;
 mod harness;
+mod images;
+mod input;
+mod mixture;
+mod precision;
+mod runner;
+mod session;
+mod state;

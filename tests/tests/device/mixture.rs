@@ -1,0 +1,51 @@
+//! The firmware deconvolves as the core does on the host.
+
+use crate::session::{accepted, all_figures, assert_close, figures};
+use bayeslet::input::Table;
+use bayeslet_core::mixture::{Bins, Measurements, Npmle, Settings};
+use bayeslet_tests::{Board, in_checkout, script};
+
+#[test]
+fn each_board_agrees_with_the_host() {
+    let table = Table::open(in_checkout("tests/reference/effects.csv")).unwrap();
+    let effects = table.estimates("estimate", "se").unwrap();
+    for (board, units) in [(Board::M4f, 1500), (Board::M0, 300), (Board::Riscv, 1500)] {
+        let narrow = |values: &[f64]| values[..units].iter().map(|&x| x as f32).collect::<Vec<_>>();
+        let (estimates, errors) = (narrow(&effects.estimates), narrow(&effects.standard_errors));
+        let bins = Bins::new(-2.05, 4.95, 70).unwrap();
+        let data = Measurements::new(&estimates, &errors, bins).unwrap();
+        let mut host = Npmle::<70, 32>::new();
+        let outcome = host.solver().solve(&data, None, Settings::DEFAULT).unwrap();
+
+        let log = accepted(board, script::effects(units).unwrap()).log;
+        let fit = figures(&log, "KKT gap");
+        assert!(fit[0] <= 1e-5, "{log:#?}");
+        assert_close(&fit[1..], &[outcome.log_likelihood.into()], 0.02, "the log-likelihood");
+        let shrunk = all_figures(&log, "result");
+        assert_eq!(shrunk.len(), 5);
+        for (unit, line) in shrunk.iter().enumerate() {
+            let host = bins.shrink(estimates[unit], errors[unit], host.weights(), 0.95).unwrap();
+            let expected = [estimates[unit], host.mean, host.lower, host.upper].map(f64::from);
+            assert_close(line, &expected, 5e-3, &format!("unit {unit} on {board:?}"));
+        }
+        if units == 1500 {
+            let atoms = all_figures(&log, "at").into_iter().filter(|atom| atom[1] > 1e-3);
+            let published =
+                [-1.3, 0.006, 0.0, 0.602, 1.9, 0.235, 3.2, 0.062, 3.3, 0.092, 4.9, 0.002];
+            assert_close(&atoms.flatten().collect::<Vec<_>>(), &published, 3e-3, "the atoms");
+        }
+    }
+}
+
+#[test]
+fn a_large_offset_costs_no_digits() {
+    let input =
+        "bins 10000000 10000001 10\nunit 10000000.25 0.001\nunit 10000000.75 0.001\ndeconvolve";
+    let log = accepted(Board::M4f, input).log;
+    assert_close(
+        &all_figures(&log, "at").concat(),
+        &[10_000_000.25, 0.5, 10_000_000.75, 0.5],
+        1e-3,
+        "the atoms",
+    );
+}
