@@ -52,7 +52,7 @@ impl<T: Terms> Joint<'_, T> {
     /// P(0 < sigma / mu ≤ cv).
     fn cv_cdf(&self, cv: f32, zero: f32) -> f32 {
         let per_cv = 1.0 / cv;
-        self.probability(&|row| -row.mu.score(zero + row.sigma * per_cv))
+        1.0 - self.mu_below(&|sigma| zero + sigma * per_cv)
     }
 
     /// The mean of sigma / mu to second order in mu's SD, if mu keeps clear of zero.

@@ -118,24 +118,27 @@ impl<'a, T: Terms> Joint<'a, T> {
     #[inline(never)]
     pub(super) fn mu_cdf(&self, mu: f32) -> f32 {
         if T::Conditional::FOLLOWS_SIGMA {
-            self.probability(&|row| row.mu.score(mu))
+            self.mu_below(&|_| mu)
         } else {
             self.expectation(|row| cdf_to_a_millionth(row.mu.score(mu))).at_most(1.0)
         }
     }
 
-    /// The probability of an event that has probability Φ(score) in each row.
-    pub(super) fn probability(&self, score: &impl Fn(&Row<T::Conditional>) -> f32) -> f32 {
+    /// The probability that mu is at most a bound, which may be a straight function of sigma.
+    pub(super) fn mu_below(&self, bound: &impl Fn(f32) -> f32) -> f32 {
+        let score = &|row: &Row<T::Conditional>| row.mu.score(bound(row.sigma));
         // Where the score leaps across zero between rows, a sum over rows would be a staircase.
         let leaps = self.crossings(score).any(|(before, after, from, to)| {
             let leap = (to - from).abs();
             leap > 1.2 && leap * (after + before) > 8.0 * (after - before)
         });
         let probability = if leaps {
-            // Φ(score) = P(Z ≤ score): take Z at three Gauss–Hermite nodes, and sigma exactly.
+            // Take mu's score at three Gauss–Hermite nodes, and sigma exactly.
             const NODES: [(f32, f32); 3] =
                 [(-1.732_050_8, 1.0 / 6.0), (0.0, 2.0 / 3.0), (1.732_050_8, 1.0 / 6.0)];
-            NODES.iter().map(|&(z, weight)| weight * self.mass_where(&|row| score(row) - z)).sum()
+            let mass_at =
+                |z: f32| self.mass_where(&|row| (bound(row.sigma) - row.mu.at(z)) / row.sigma);
+            NODES.iter().map(|&(z, weight)| weight * mass_at(z)).sum()
         } else {
             self.expectation(|row| cdf_to_a_millionth(score(row)))
         };

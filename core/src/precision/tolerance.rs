@@ -42,7 +42,7 @@ impl<T: Terms> Joint<'_, T> {
     pub fn upper_tolerance_limit(&self, share: f32, probability: f32) -> Result<Value, Error> {
         self.posterior.covers_readings()?;
         let (reach, typical) = (normal::quantile(valid_level(share)?), self.typical_row()?);
-        let cdf = |limit: f32| self.probability(&|row| row.mu.score(limit - reach * row.sigma));
+        let cdf = |limit: f32| self.mu_below(&|sigma| limit - reach * sigma);
         let quantiles = Quantiles::new(
             &cdf,
             typical.mu.at(0.0) + reach * typical.sigma,

@@ -53,10 +53,7 @@ fn quantiles(summary: Summary) -> [f64; 3] {
 fn assert_close(what: &str, found: [f64; 3], expected: [f64; 3], share: f64) {
     let miss = (0..3).map(|at| (found[at] - expected[at]).abs()).fold(0.0, f64::max)
         / (expected[2] - expected[0]);
-    if std::env::var_os("SHOW_MISSES").is_some() {
-        println!("MISS {:.4}% {what}", 100.0 * miss);
-        return;
-    }
+    println!("off by {:.3}% of the width: {what}", 100.0 * miss);
     assert!(
         miss <= share,
         "{what}: {found:?} is not {expected:?}, by {:.2}% of the width",

@@ -27,7 +27,9 @@ fn compare(core: &Analysis, host: &Analysis, errors: &MonteCarloErrors) -> Compa
             // Each part is held to its own side of the interval, since the two can differ widely.
             let reach = [host.median - host.lower, 0.0, host.upper - host.median];
             let width = 2.0 * if at == 1 { reach[0].min(reach[2]) } else { reach[at] };
-            let tolerance = STANDARD_ERRORS * ends(error)[at] + GRID_ERROR * width;
+            let tolerance = STANDARD_ERRORS * ends(error)[at]
+                + GRID_ERROR * width
+                + 2.0 * f64::EPSILON * host.median.abs();
             checks.push(Check {
                 name: format!("{name}.{part}"),
                 core: ends(&core)[at],

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
-use super::nuts::{Moments, exact_groups};
+use super::nuts::{Moments, exact_groups, origin};
 use super::{Limit, Options, Sample};
 
 /// The classical figures of runs, on the model's scale. They ignore rounding and the priors.
@@ -57,7 +57,7 @@ impl Anova {
             (of_means.powi(2) / between_df + (1.0 - of_means).powi(2) / within_df).recip().round();
         Some(Self {
             runs: runs.len(),
-            mean: all.mean,
+            mean: origin(sample, options.log) + all.mean,
             repeatability: within.sqrt(),
             repeatability_df: within_df,
             between_run: between.sqrt(),

@@ -72,11 +72,13 @@ fn specimens_and_runs() {
             design,
             Options { limit: Some(Limit::Sd(1.0)), ..Options::default() },
         );
-        assert_agrees(
-            &rounded(&values, 1.0),
-            design,
-            Options { resolution: Some(1.0), log: true, ..Options::default() },
-        );
+        for log in [false, true] {
+            assert_agrees(
+                &rounded(&values, 0.5),
+                design,
+                Options { resolution: Some(0.5), log, ..Options::default() },
+            );
+        }
     }
     let firm = Options {
         mu_prior: Prior::Normal { mean: 48.0, sd: 1.0 },

@@ -4,11 +4,11 @@ use super::Axes;
 use crate::math::Real;
 use crate::precision::data::{Specimens, step_variance};
 use crate::precision::error::in_range;
-use crate::precision::float::ln;
+use crate::precision::float::{ln, sqrt};
 use crate::precision::{Error, Prior};
 
-/// Pooled readings are normal to 1% only while their step is below this many SDs.
-pub const COARSEST_POOLED_STEP: f32 = 1.7;
+/// Pooling moves a quantile by under 1% of the interval while the step is below this many SDs.
+pub const COARSEST_POOLED_STEP: f32 = 1.5;
 
 /// A sample variance that is a scaled chi-square about sigma² + blur.
 #[derive(Clone, Copy, Debug)]
@@ -26,12 +26,13 @@ impl Scatter {
             return Err(Error::TooFewReadings);
         }
         let (sd, width) = (specimens.sd().ok_or(Error::OutOfRange)?, specimens.width());
-        if width > COARSEST_POOLED_STEP * sd {
+        let degrees_of_freedom = specimens.degrees_of_freedom() as f32;
+        // The step must be small even beside the lower end of the interval, about sd / (1 + 1.4 / √ν).
+        if width * (1.0 + 1.4 / sqrt(degrees_of_freedom)) > COARSEST_POOLED_STEP * sd {
             return Err(Error::StepTooCoarse);
         } else if sd == 0.0 {
             return Err(Error::IdenticalReadings);
         }
-        let degrees_of_freedom = specimens.degrees_of_freedom() as f32;
         Ok((Self { degrees_of_freedom, variance: 1.0, blur: step_variance(width / sd) }, sd))
     }
 

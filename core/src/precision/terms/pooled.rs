@@ -35,21 +35,22 @@ impl<'a> Pooled<'a> {
         let all_pairs =
             close.into_iter().fold(far, u32::saturating_add) == specimens.degrees_of_freedom();
         let step = specimens.width();
-        let (scatter, unit, close_pairs) =
-            if all_pairs && specimens.sd().is_some_and(|sd| step > sd) {
-                // In steps, a pair that is k apart adds k² / 2 to the squares.
-                let of_close: f32 =
-                    APART.iter().zip(close).map(|(k, count)| 0.5 * k * k * count as f32).sum();
-                let squares = specimens.squares.total_in(step) - of_close;
-                let variance = (squares / (far as f32).at_least(1.0)).at_least(12.5);
-                (
-                    Scatter { degrees_of_freedom: far as f32, variance, blur: step_variance(1.0) },
-                    step,
-                    close,
-                )
-            } else {
-                Scatter::within(specimens).map(|(scatter, unit)| (scatter, unit, [0; 5]))?
-            };
+        let pooled = Scatter::within(specimens);
+        let coarse = pooled.map_or_else(|error| error == Error::StepTooCoarse, |(_, sd)| step > sd);
+        let (scatter, unit, close_pairs) = if all_pairs && coarse {
+            // In steps, a pair that is k apart adds k² / 2 to the squares.
+            let of_close: f32 =
+                APART.iter().zip(close).map(|(k, count)| 0.5 * k * k * count as f32).sum();
+            let squares = specimens.squares.total_in(step) - of_close;
+            let variance = (squares / (far as f32).at_least(1.0)).at_least(12.5);
+            (
+                Scatter { degrees_of_freedom: far as f32, variance, blur: step_variance(1.0) },
+                step,
+                close,
+            )
+        } else {
+            pooled.map(|(scatter, unit)| (scatter, unit, [0; 5]))?
+        };
         let axes = Axes { frame: Frame::new(specimens.scale()), centre: 0.0, unit };
         let (count, degrees_of_freedom) =
             (specimens.count(), specimens.degrees_of_freedom() as f32);

@@ -55,9 +55,10 @@ struct Shared {
 }
 
 impl<'a> Density<'a> {
-    /// `sd` is a guess at sigma, and `step` the display step on the model's scale.
+    /// The groups hold offsets from `origin`. `sd` is a guess at sigma, and `step` the display step on the model's scale.
     pub fn new(
         mut groups: Vec<Group>,
+        origin: f64,
         design: &Design,
         sd: f64,
         step: f64,
@@ -71,10 +72,10 @@ impl<'a> Density<'a> {
         let all_means = groups
             .iter()
             .fold(Moments::default(), |all, group| all.merged(&Moments::of(group.rough.mean)));
-        let (origin, means) = (all_means.mean, Moments { mean: 0.0, ..all_means });
+        let (origin, means) = (origin + all_means.mean, Moments { mean: 0.0, ..all_means });
         let size = groups.iter().map(|group| group.rough.count).sum::<f64>() / means.count;
         let degrees_of_freedom = groups.iter().map(|group| (group.bounded - 1.0).max(0.0)).sum();
-        groups.iter_mut().for_each(|group| group.shift(origin));
+        groups.iter_mut().for_each(|group| group.shift(all_means.mean));
 
         let (mut within, mut means_by_size) = (Moments::default(), BTreeMap::<u64, Moments>::new());
         groups.retain(|Group { exact, intervals, .. }| {

@@ -56,21 +56,24 @@ pub(super) struct Group {
 }
 
 impl Group {
-    /// The groups of a sample. `sd` is a guess at sigma.
+    /// The groups of a sample, as offsets from its [`origin`]. `sd` is a guess at sigma.
     pub fn all(sample: &Sample, log: bool, step: Option<f64>, sd: f64) -> Vec<Self> {
-        let scaled = |value: f64| if log { value.max(0.0).ln() } else { value };
+        let origin = origin(sample, log);
+        let offset = |value: f64, nudge: f64| {
+            if log { (value + nudge).max(0.0).ln() - origin } else { (value - origin) + nudge }
+        };
         let half_step = 0.5 * step.unwrap_or(0.0);
         let mut groups = Vec::new();
         let Ok(()) = sample.try_each_group(|places| {
             let (mut group, mut counts) = (Self::default(), BTreeMap::new());
             for reading in places.map(|place| sample.readings[place]) {
                 let (low, high) = match reading {
-                    Reading::Value(value) => (scaled(value - half_step), scaled(value + half_step)),
-                    Reading::Below(limit) => (f64::NEG_INFINITY, scaled(limit)),
-                    Reading::Above(limit) => (scaled(limit), f64::INFINITY),
+                    Reading::Value(value) => (offset(value, -half_step), offset(value, half_step)),
+                    Reading::Below(limit) => (f64::NEG_INFINITY, offset(limit, 0.0)),
+                    Reading::Above(limit) => (offset(limit, 0.0), f64::INFINITY),
                 };
                 let point =
-                    Moments::of(if low.is_finite() { scaled(reading.number()) } else { high });
+                    Moments::of(if low.is_finite() { offset(reading.number(), 0.0) } else { high });
                 group.rough = group.rough.merged(&point);
                 group.bounded += f64::from((high - low).is_finite());
                 if high - low <= NEGLIGIBLE_STEP * sd {
@@ -89,7 +92,7 @@ impl Group {
         groups
     }
 
-    /// Takes `origin` from every value, so that a large offset costs the sampler no digits.
+    /// Takes `origin` from every value.
     pub fn shift(&mut self, origin: f64) {
         self.exact.mean = if self.exact.count > 0.0 { self.exact.mean - origin } else { 0.0 };
         self.rough.mean -= origin;
@@ -127,7 +130,16 @@ impl Group {
     }
 }
 
-/// The moments of each group, if no reading is censored.
+/// A value near the readings on the model's scale. Offsets from it lose no digits in a sum.
+pub(in crate::precision) fn origin(sample: &Sample, log: bool) -> f64 {
+    let mut scaled = sample
+        .readings
+        .iter()
+        .map(|reading| if log { reading.number().ln() } else { reading.number() });
+    scaled.find(|value| value.is_finite()).unwrap_or(0.0)
+}
+
+/// The moments of each group about the [`origin`], if no reading is censored.
 pub(in crate::precision) fn exact_groups(sample: &Sample, log: bool) -> Option<Vec<Moments>> {
     let groups = Group::all(sample, log, None, 0.0);
     groups.iter().map(|group| group.intervals.is_empty().then_some(group.exact)).collect()

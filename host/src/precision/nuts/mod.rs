@@ -8,7 +8,7 @@ mod summarise;
 
 use bayeslet_core::precision::{Error as CoreError, Readings, Value};
 
-pub(super) use group::{Moments, exact_groups};
+pub(super) use group::{Moments, exact_groups, origin};
 pub(super) use priors::table_ln_density;
 pub(crate) use summarise::MonteCarloErrors;
 
@@ -41,7 +41,8 @@ pub(super) fn analyse(
         groups.retain(Group::bounds_its_mean);
     }
     let silent = all - groups.len();
-    let density = Density::new(groups, &sample.design, sd, step, options);
+    let density =
+        Density::new(groups, origin(sample, options.log), &sample.design, sd, step, options);
     let (mut analysis, errors) = run(&density, device.count, options)?;
     if silent > 0 {
         let message = format!(
@@ -67,10 +68,10 @@ pub(super) fn analyse_summary(
     bayeslet_core::precision::Model::new()
         .with_sigma(options.sigma_prior.narrowed(0.0))
         .posterior(&readings)?;
-    let exact = Moments { count: count.into(), mean, squares: sd * sd * f64::from(count - 1) };
+    let exact = Moments { count: count.into(), mean: 0.0, squares: sd * sd * f64::from(count - 1) };
     let group = Group { exact, intervals: Vec::new(), rough: exact, bounded: exact.count };
     let density =
-        Density::new(vec![group], &Design::Repeats, guess_sigma(sd, options), 0.0, options);
+        Density::new(vec![group], mean, &Design::Repeats, guess_sigma(sd, options), 0.0, options);
     Ok(run(&density, count as usize, options)?.0)
 }
 
@@ -94,11 +95,14 @@ fn step_on_scale(groups: &[Group], sample: &Sample, options: &Options) -> f64 {
     if !options.log || step == 0.0 {
         return step;
     }
+    let origin = origin(sample, true);
     let weight = |group: &Group| {
         if sample.design == Design::Repeats { 1.0 } else { (group.exact.count - 1.0).max(0.0) }
     };
-    let squares: f64 =
-        groups.iter().map(|group| weight(group) * (step / group.exact.mean.exp()).powi(2)).sum();
+    let squares: f64 = groups
+        .iter()
+        .map(|group| weight(group) * (step / (origin + group.exact.mean).exp()).powi(2))
+        .sum();
     (squares / groups.iter().map(weight).sum::<f64>()).sqrt()
 }
 
