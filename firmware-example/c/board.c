@@ -23,9 +23,9 @@ static void start_peripherals(void) {
 }
 
 static void write_byte(uint8_t byte) {
+    UART_DATA = byte;
     while (UART_STATE & 1) {
     }
-    UART_DATA = byte;
 }
 
 uint32_t board_ticks(void) { return ~TIMER_VALUE; }

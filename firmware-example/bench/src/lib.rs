@@ -5,6 +5,7 @@
 
 pub mod direct;
 pub mod inputs;
+pub mod product;
 
 use bayeslet_core::precision::{Readings, Scale};
 pub use board::entry;

@@ -43,7 +43,7 @@ pub fn read_byte() -> u8 {
     UART_RX_DATA.read() as u8
 }
 
-/// Sends a byte over the UART.
+/// Sends a byte over the UART, and waits until it has gone.
 pub fn write_byte(byte: u8) {
     UART_TX_DATA.write(byte.into());
     while UART_SENT.read() == 0 {}

@@ -35,10 +35,10 @@ pub fn read_byte() -> u8 {
     UART_DATA.read() as u8
 }
 
-/// Sends a byte over the UART.
+/// Sends a byte over the UART, and waits until it has gone.
 pub fn write_byte(byte: u8) {
-    while UART_STATE.read() & TX != 0 {}
     UART_DATA.write(byte.into());
+    while UART_STATE.read() & TX != 0 {}
 }
 
 /// A wrapping count at 25 MHz.

@@ -15,7 +15,7 @@ const UART_STATUS: Register<u8> = Register::at(0x1000_0005);
 
 const UART_INTERRUPT: usize = 10;
 const RECEIVED: u8 = 1 << 0;
-const READY_TO_SEND: u8 = 1 << 5;
+const SENT: u8 = 1 << 6;
 
 /// Lets the UART end a sleep. It and the timer run from reset.
 pub fn init() {
@@ -35,10 +35,10 @@ pub fn read_byte() -> u8 {
     UART_DATA.read()
 }
 
-/// Sends a byte over the UART.
+/// Sends a byte over the UART, and waits until it has gone.
 pub fn write_byte(byte: u8) {
-    while UART_STATUS.read() & READY_TO_SEND == 0 {}
     UART_DATA.write(byte);
+    while UART_STATUS.read() & SENT == 0 {}
 }
 
 /// A wrapping count at 10 MHz.
