@@ -34,7 +34,7 @@ pub fn set<T>(slice: &mut [T], index: impl Into<usize>, value: T) {
     }
 }
 
-// The loops below are unrolled, so they stay out of line to keep one copy of each in flash.
+// The loops below stay out of line, to keep one copy of each in flash.
 
 /// Σ aᵢ bᵢ.
 #[inline(never)]
@@ -57,7 +57,17 @@ pub fn greatest<F: Real>(values: &[F]) -> F {
 /// Adds `factor` times `terms` to `sums`.
 #[inline(never)]
 pub fn add_scaled<F: Real>(sums: &mut [F], factor: F, terms: &[F]) {
-    sums.iter_mut().zip(terms).for_each(|(sum, &term)| *sum += factor * term);
+    let len = sums.len().min(terms.len());
+    // In fours, since firmware that is built for size does not unroll loops.
+    let (sums, last_sums) = part_mut(sums, 0, len).as_chunks_mut();
+    let (terms, last_terms) = part(terms, 0, len).as_chunks();
+    for ([s0, s1, s2, s3], &[t0, t1, t2, t3]) in sums.iter_mut().zip(terms) {
+        *s0 += factor * t0;
+        *s1 += factor * t1;
+        *s2 += factor * t2;
+        *s3 += factor * t3;
+    }
+    last_sums.iter_mut().zip(last_terms).for_each(|(sum, &term)| *sum += factor * term);
 }
 
 /// Divides each value by `divisor`.

@@ -11,7 +11,7 @@ use crate::math::{Real, normal};
 /// Bins whose likelihood is below e⁻²⁸ of the greatest are left out.
 const NEGLIGIBLE: f32 = 28.0;
 /// The recurrence starts afresh this often, since its rounding error grows with the square.
-const RUN: usize = 24;
+const RUN: usize = 36;
 
 /// Writes the likelihoods, per bin width, that are not negligible.
 #[inline(never)]
@@ -34,7 +34,10 @@ fn fill_narrow<F: Real>(anchor: F, anchor_z: F, h: F, row: &mut [F]) -> Row<F> {
     let first = (anchor - reach).to_count();
     let end = (anchor + reach).to_count().saturating_add(1).min(row.len());
 
-    let ratio_step = (-precision * h2).exp();
+    // exp(-x) for x ≤ 1/16, with one rounding at the end, since that error is the one that grows.
+    let x = precision * h2;
+    let higher = F::of(1.0 / 6.0) - x * (F::of(1.0 / 24.0) - x * F::of(1.0 / 120.0));
+    let ratio_step = F::ONE - (x - x * x * (half - x * higher));
     let tilt_per_z = h * F::of(0.136_506_2); // 2880^(-1/4)
     let tilt_step = tilt_per_z * h;
     let mut offset = (F::of_count(first) + half - anchor) * h;
@@ -43,13 +46,15 @@ fn fill_narrow<F: Real>(anchor: F, anchor_z: F, h: F, row: &mut [F]) -> Row<F> {
         let mut density = (-precision * offset * (anchor_z + half * offset)).exp();
         let mut ratio = (-precision * h * (z + half * h)).exp();
         let mut tilt = tilt_per_z * z;
-        for value in run {
+        let mut next = || {
             let square = tilt * tilt;
-            *value = density - density * (square * square);
-            density *= ratio;
-            ratio *= ratio_step;
-            tilt += tilt_step;
-        }
+            let value = density - density * (square * square);
+            (density, ratio, tilt) = (density * ratio, ratio * ratio_step, tilt + tilt_step);
+            value
+        };
+        let (fours, rest) = run.as_chunks_mut();
+        fours.iter_mut().for_each(|four| *four = [next(), next(), next(), next()]);
+        rest.iter_mut().for_each(|value| *value = next());
         offset += F::of_count(RUN) * h;
     }
     let peak = h * (F::ONE - h2 * (F::of(1.0 / 24.0) - h2 * F::of(1.0 / 640.0)));

@@ -103,7 +103,8 @@ pub struct Solver<'a, F = f32> {
     /// The bins of the working set, in order.
     pub(super) columns: &'a mut [u16],
     pub(super) free: &'a mut [u16],
-    pub(super) vectors: [&'a mut [F]; PER_ATOM],
+    /// Four floats for each bin of the working set.
+    pub(super) scratch: &'a mut [F],
     pub(super) hessian: &'a mut [F],
     /// A batch's Hessian during a pass, and a factor between passes.
     pub(super) triangle: &'a mut [F],
@@ -144,7 +145,7 @@ impl<'a, F: Real> Solver<'a, F> {
     #[inline(never)]
     fn carve(
         state: &'a mut State<F>,
-        [mut per_bin, mut per_atom, mut per_pair]: [&'a mut [F]; 3],
+        [mut per_bin, per_atom, mut per_pair]: [&'a mut [F]; 3],
         mut indices: &'a mut [u16],
         groups: &'a mut [Group<F>],
     ) -> Self {
@@ -159,7 +160,7 @@ impl<'a, F: Real> Solver<'a, F> {
             row: per_bin,
             columns: take(&mut indices, atoms),
             free: indices,
-            vectors: [(); PER_ATOM].map(|()| take(&mut per_atom, atoms)),
+            scratch: per_atom,
             hessian: take(&mut per_pair, atoms * atoms),
             triangle: per_pair,
             groups,

@@ -2,7 +2,7 @@
 
 use super::likelihood::Row;
 use crate::math::Real;
-use crate::math::slices::{add_scaled, at, part, part_mut, triangle};
+use crate::math::slices::{add_scaled, part, part_mut, triangle};
 
 /// A unit is *starved* if its fit f = (L x)ᵢ is below this times its [`share`].
 ///
@@ -47,47 +47,90 @@ impl<F: Real> Totals<F> {
     pub const ZERO: Self = Self { merit: F::ZERO, ln_scale: F::ZERO, starved: false };
 }
 
-impl<F: Real> Pass<'_, F> {
+/// The Hessian is updated for this many units at once, which halves its loads and stores.
+const BLOCK: usize = 4;
+
+/// Adds units to a [`Pass`], one row at a time.
+pub(super) struct Accumulator<'a, F> {
+    pass: Pass<'a, F>,
+    pub totals: Totals<F>,
+    /// For each bin of the working set, the likelihoods of the units that the Hessian still lacks.
+    waiting: &'a mut [[F; BLOCK]],
+    /// Their w / f².
+    curvatures: [F; BLOCK],
+    count: usize,
+    /// The part of `waiting` that is not zero.
+    first: usize,
+    end: usize,
+}
+
+impl<'a, F: Real> Accumulator<'a, F> {
+    /// Clears the sums. `scratch` has four floats for each bin of the working set.
+    pub fn new(pass: Pass<'a, F>, scratch: &'a mut [F]) -> Self {
+        pass.gradient.fill(F::ZERO);
+        pass.hessian.fill(F::ZERO);
+        scratch.fill(F::ZERO);
+        let (waiting, curvatures) = (scratch.as_chunks_mut().0, [F::ZERO; BLOCK]);
+        Self {
+            pass,
+            totals: Totals::ZERO,
+            waiting,
+            curvatures,
+            count: 0,
+            first: usize::MAX,
+            end: 0,
+        }
+    }
+
     /// Adds one unit's terms, all but its scale.
     #[inline(never)]
-    pub(super) fn add(
-        &mut self,
-        share: F,
-        (row, band): (&[F], &Row<F>),
-        gathered: &mut [F],
-        totals: &mut Totals<F>,
-    ) {
-        let skipped = self.columns.iter().take_while(|&&bin| usize::from(bin) < band.first).count();
-        let row = part(row, 0, band.end);
-        let (mut fit, mut count) = (F::ZERO, 0);
-        let columns = self.columns.get(skipped..).unwrap_or_default();
-        for (&bin, gathered) in columns.iter().zip(&mut *gathered) {
-            let Some(&likelihood) = row.get(usize::from(bin)) else { break };
-            *gathered = likelihood;
-            fit += likelihood * at(self.weights, bin);
-            count += 1;
+    pub fn add(&mut self, share: F, row: &[F], band: &Row<F>) {
+        let Pass { weights, columns, .. } = self.pass;
+        let skipped = columns.iter().take_while(|&&bin| usize::from(bin) < band.first).count();
+        let (row, weights) = (part(row, 0, band.end), part(weights, 0, band.end));
+        let (lane, mut fit, mut slot) = (self.count % BLOCK, F::ZERO, skipped);
+        while let (Some(&bin), Some(waiting)) = (columns.get(slot), self.waiting.get_mut(slot))
+            && let Some((&likelihood, &weight)) =
+                row.get(usize::from(bin)).zip(weights.get(usize::from(bin)))
+        {
+            waiting[lane] = likelihood;
+            fit += likelihood * weight;
+            slot += 1;
         }
 
         let floor = F::of(STARVED) * share;
         if fit < floor {
-            totals.merit += share * (fit / floor - F::ONE);
-            totals.starved = true;
+            self.totals.merit += share * (fit / floor - F::ONE);
+            self.totals.starved = true;
             fit = floor;
         }
-        totals.merit += share * fit.ln();
+        self.totals.merit += share * fit.ln();
 
-        let pull = share / fit;
-        let len = band.end.saturating_sub(band.first);
-        add_scaled(part_mut(self.gradient, band.first, len), pull, part(row, band.first, len));
+        let (pull, len) = (share / fit, band.end.saturating_sub(band.first));
+        add_scaled(part_mut(self.pass.gradient, band.first, len), pull, part(row, band.first, len));
 
-        let (gathered, curvature) = (part(gathered, 0, count), pull / fit);
-        let mut start = triangle(skipped) + skipped;
-        for (index, &likelihood) in gathered.iter().enumerate() {
-            let factor = curvature * likelihood;
-            for (sum, &other) in part_mut(self.hessian, start, index + 1).iter_mut().zip(gathered) {
-                *sum += factor * other;
-            }
-            start += skipped + index + 1;
+        self.curvatures[lane] = pull / fit;
+        (self.first, self.end, self.count) =
+            (self.first.min(skipped), self.end.max(slot), lane + 1);
+        if self.count == BLOCK {
+            self.flush();
         }
+    }
+
+    /// Brings the Hessian up to date.
+    #[inline(never)]
+    pub fn flush(&mut self) {
+        let waiting = part_mut(self.waiting, self.first, self.end.saturating_sub(self.first));
+        let [c0, c1, c2, c3] = self.curvatures;
+        for (index, &[a0, a1, a2, a3]) in waiting.iter().enumerate() {
+            let (f0, f1, f2, f3) = (c0 * a0, c1 * a1, c2 * a2, c3 * a3);
+            let start = triangle(self.first + index) + self.first;
+            let sums = part_mut(self.pass.hessian, start, index + 1);
+            for (sum, &[b0, b1, b2, b3]) in sums.iter_mut().zip(&*waiting) {
+                *sum += f0 * b0 + f1 * b1 + f2 * b2 + f3 * b3;
+            }
+        }
+        waiting.fill([F::ZERO; BLOCK]);
+        (self.first, self.end, self.count) = (usize::MAX, 0, 0);
     }
 }

@@ -7,7 +7,7 @@ use super::{Error, Outcome, Settings, Solver, Status};
 use crate::math::Real;
 use crate::math::ldl::Ldl;
 use crate::math::slices::{
-    add_scaled, at, copy, divide, greatest, part, part_mut, set, sum, triangle,
+    add_scaled, at, copy, divide, greatest, part, part_mut, set, sum, take, triangle,
 };
 
 /// Where the search stands.
@@ -69,7 +69,7 @@ impl<F: Real> Solver<'_, F> {
         self.lay_out(start);
         copy(self.weights, self.trial);
         self.gradient.fill(F::ZERO);
-        self.choose_columns();
+        self.choose_columns(F::ZERO);
         Ok(())
     }
 
@@ -87,7 +87,7 @@ impl<F: Real> Solver<'_, F> {
         let search = &mut self.state.search;
         (search.settings, search.best.iterations, search.finished) = (settings, 0, false);
         copy(self.trial, self.weights);
-        self.choose_columns();
+        self.choose_columns(F::of(0.03));
     }
 
     /// One iteration on sums that `pass` supplies, such as from vector kernels. The outcome comes
@@ -146,7 +146,8 @@ impl<F: Real> Solver<'_, F> {
         search.finished |= converged || is_full && gain <= noise;
         if !search.finished {
             self.propose();
-            self.choose_columns();
+            // A step moves the gradient by no more than a small multiple of the gap.
+            self.choose_columns(F::of(5.0) * (steepest - F::ONE).abs());
         }
     }
 
@@ -159,14 +160,14 @@ impl<F: Real> Solver<'_, F> {
         let Search { working, settings, .. } = self.state.search;
         damped_square(self.hessian, working);
         let columns = part(self.columns, 0, working);
-        let [weights, pull, scratch @ ..] = &mut self.vectors;
-        let (weights, pull) = (part_mut(weights, 0, working), part_mut(pull, 0, working));
+        let mut scratch = &mut *self.scratch;
+        let mut vector = || take(&mut scratch, working);
+        let (weights, pull, first, second) = (vector(), vector(), vector(), vector());
         for is_bold in [true, false] {
             gather(weights, self.weights, columns);
             gather(pull, self.gradient, columns);
             pull.iter_mut().for_each(|g| *g = (*g - F::ONE) * if is_bold { *g } else { F::ONE });
-            let [first, second] = scratch;
-            let (factor, scratch) = (Ldl::new(self.triangle), [&mut **first, &mut **second]);
+            let (factor, scratch) = (Ldl::new(self.triangle), [&mut *first, &mut *second]);
             Quadratic { hessian: self.hessian, weights, pull, free: self.free, factor, scratch }
                 .solve(F::of(0.25) * settings.tolerance);
             let total = sum(weights);

@@ -2,7 +2,7 @@
 
 use super::bins::Placed;
 use super::likelihood::{scaled_row, total_weight};
-use super::pass::{Pass, Totals, share};
+use super::pass::{Accumulator, Pass, Totals, share};
 use super::sqp::Search;
 use super::{Error, Likelihood, Measurements, Outcome, Settings, Solver, gaussian, groups};
 use crate::math::slices::{add_scaled, part, part_mut, triangle};
@@ -122,18 +122,16 @@ impl<F: Real> Solver<'_, F> {
         end: usize,
     ) -> Result<Totals<F>, Error> {
         let Search { bins, working, total_weight, .. } = self.state.search;
-        let mut pass = Pass {
+        let pass = Pass {
             weights: self.trial,
             columns: part(self.columns, 0, working),
             gradient: self.batch_gradient,
             hessian: part_mut(self.triangle, 0, triangle(working)),
         };
-        pass.gradient.fill(F::ZERO);
-        pass.hessian.fill(F::ZERO);
+        let mut sums = Accumulator::new(pass, self.scratch);
         let (row, groups) =
             (part_mut(self.row, 0, bins), part(self.groups, 0, self.state.sweep.groups));
         let ln_width = data.as_measurements().map_or(F::ZERO, |data| data.bins().width().ln());
-        let mut totals = Totals::ZERO;
         for unit in first..end {
             let group = groups.get(unit);
             let weight = group.map_or_else(|| data.weight(unit), |group| group.weight);
@@ -146,11 +144,12 @@ impl<F: Real> Solver<'_, F> {
                     }
                     None => scaled_row(data, unit, row)?,
                 };
-                pass.add(share(weight, total_weight), (row, &band), self.vectors[0], &mut totals);
-                totals.ln_scale += weight / total_weight * (band.ln_scale - ln_width);
+                sums.add(share(weight, total_weight), row, &band);
+                sums.totals.ln_scale += weight / total_weight * (band.ln_scale - ln_width);
             }
         }
-        Ok(totals)
+        sums.flush();
+        Ok(sums.totals)
     }
 
     #[inline(never)]

@@ -38,10 +38,11 @@ impl<F: Real> Solver<'_, F> {
 
     /// Chooses the working set for the next pass from the last one's gradient.
     ///
-    /// It holds every bin with weight, now or on trial, then the gradient's peaks above 1, then
-    /// the neighbours of bins with weight, since an atom often has to move by one bin.
+    /// It holds every bin with weight, now or on trial, then the gradient's peaks, then
+    /// the neighbours of bins with weight, since an atom often has to move by one bin. Bins
+    /// whose gradient is more than `margin` below 1 are passed over.
     #[inline(never)]
-    pub(super) fn choose_columns(&mut self) {
+    pub(super) fn choose_columns(&mut self, margin: F) {
         let search = &mut self.state.search;
         let (gradient, trial) =
             (part(self.gradient, 0, search.bins), part(self.trial, 0, search.bins));
@@ -51,8 +52,10 @@ impl<F: Real> Solver<'_, F> {
             let (before, after) = (bin.wrapping_sub(1), bin + 1);
             *claim = if at(trial, bin) + at(self.weights, bin) > F::ZERO {
                 F::INFINITY
-            } else if pull > F::ONE && is_peak(gradient, bin) {
-                pull + F::ONE
+            } else if pull <= F::ONE - margin {
+                F::ZERO
+            } else if is_peak(gradient, bin) {
+                pull + F::of(2.0)
             } else if at(trial, before) + at(trial, after) > F::ZERO {
                 pull.at_most(F::of(2.0))
             } else {
