@@ -1,0 +1,9 @@
+//! The NPMLE and each unit's result, against independent computations and published figures.
+
+mod awkward;
+#[path = "../common/mod.rs"]
+mod common;
+mod oracle;
+mod published;
+mod refusals;
+mod units;
