@@ -24,16 +24,15 @@ fn main() -> ! {
     let (mut uart, mut instrument) = (Uart::default(), Instrument::new());
     let mut batch = Batch::default();
     loop {
-        let refusal = match uart.read() {
+        let refused = match uart.read() {
             Ok(Input::Line(line)) => Command::parse(line)
                 .and_then(|command| instrument.obey(command, &mut batch))
-                .map_err(|why| defmt::error!("`{=str}`: {=str}", line, why.0)),
-            Ok(Input::Frame(frame)) => {
-                instrument.load(frame).map_err(|why| defmt::error!("frame: {=str}", why.0))
-            }
-            Err(why) => Err(defmt::error!("{=str}", why.0)),
+                .map_err(|why| (line, why)),
+            Ok(Input::Frame(frame)) => instrument.load(frame).map_err(|why| ("frame", why)),
+            Err(why) => Err(("input", why)),
         };
-        if refusal.is_err() {
+        if let Err((what, why)) = refused {
+            defmt::error!("{=str}: {=str}", what, why.0);
             instrument.status = 2;
         }
     }

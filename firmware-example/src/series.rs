@@ -11,7 +11,6 @@ const SUMMARY_AT: usize = WATCH_AT + Watch::MAX_BYTES;
 pub const PAGE_BYTES: usize = SUMMARY_AT + <Intervals>::MAX_BYTES;
 
 #[derive(Clone)]
-#[expect(clippy::large_enum_variant, reason = "there is one of these, and no heap to box on")]
 pub enum Summary {
     Exact(Readings),
     Inexact(Intervals),

@@ -7,7 +7,7 @@ use bayeslet_tests::Board;
 fn each_bad_line_gets_its_cause_and_leaves_the_state_alone() {
     let long = "1".repeat(200);
     let lines: &[(&[u8], &str)] = &[
-        (b"4.O", "`4.O`: expected a number"),
+        (b"4.O", "4.O: expected a number"),
         (b"4,1", "expected a number"),
         (b"4.0 4.1", "expected a number"),
         (b"-", "expected a number"),

@@ -4,15 +4,14 @@
 #![no_main]
 
 use bayeslet_core::precision::{Model, Scale};
-use bench::{inputs, keep, summarise};
+use bench::{inputs, keep, product};
 
 #[bench::entry]
 fn main() -> ! {
     bench::measure(&mut || {
-        let readings = summarise(Scale::Linear, inputs::potassium())?;
-        let posterior = Model::new().posterior(&readings);
-        let posterior = posterior.as_ref().ok()?;
-        Some(keep(&posterior.report(inputs::level()))?.next?.upper)
+        product::ask(Model::new, Scale::Linear, |posterior| {
+            Some(keep(&posterior.report(inputs::level()))?.next?.upper)
+        })
     })
     .send()
 }

@@ -4,15 +4,14 @@
 #![no_main]
 
 use bayeslet_core::precision::Scale;
-use bench::{inputs, keep, summarise};
+use bench::{inputs, keep, product};
 
 #[bench::entry]
 fn main() -> ! {
     bench::measure(&mut || {
-        let readings = summarise(Scale::Linear, inputs::potassium())?;
-        let posterior = inputs::potassium_model().posterior(&readings);
-        let posterior = posterior.as_ref().ok()?;
-        keep(&posterior.sigma(inputs::level()))?.mean
+        product::ask(inputs::potassium_model, Scale::Linear, |posterior| {
+            keep(&posterior.sigma(inputs::level()))?.mean
+        })
     })
     .send()
 }

@@ -4,15 +4,16 @@
 #![no_main]
 
 use bayeslet_core::precision::{Model, Prior, Scale};
-use bench::{inputs, keep, summarise};
+use bench::{inputs, keep, product};
 
 #[bench::entry]
 fn main() -> ! {
     bench::measure(&mut || {
-        let readings = summarise(Scale::Linear, inputs::potassium())?;
-        let posterior =
-            Model::new().with_sigma(Prior::Table(inputs::prior_table())).posterior(&readings);
-        Some(keep(&posterior.as_ref().ok()?.sigma(inputs::level()))?.median)
+        product::ask(
+            || Model::new().with_sigma(Prior::Table(inputs::prior_table())),
+            Scale::Linear,
+            |posterior| Some(keep(&posterior.sigma(inputs::level()))?.median),
+        )
     })
     .send()
 }

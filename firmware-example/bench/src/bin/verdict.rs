@@ -4,16 +4,15 @@
 #![no_main]
 
 use bayeslet_core::precision::{Limit, Scale};
-use bench::{inputs, keep, summarise};
+use bench::{inputs, keep, product};
 use core::hint::black_box;
 
 #[bench::entry]
 fn main() -> ! {
     bench::measure(&mut || {
-        let readings = summarise(Scale::Linear, inputs::potassium())?;
-        let posterior = inputs::potassium_model().posterior(&readings);
-        let posterior = posterior.as_ref().ok()?;
-        Some(keep(&posterior.assess(Limit::Sd(black_box(0.3)), inputs::level()))?.probability)
+        product::ask(inputs::potassium_model, Scale::Linear, |posterior| {
+            Some(keep(&posterior.assess(Limit::Sd(black_box(0.3)), inputs::level()))?.probability)
+        })
     })
     .send()
 }
