@@ -2,7 +2,8 @@
 
 use bayeslet_core::precision::{Conflict, Intervals, Model, Prior, Readings, Table};
 
-use crate::quadrature::Quadrature;
+use crate::quadrature::{Quadrature, normal_cdf};
+use crate::{normals, quantiles};
 
 type Density = fn(f64) -> f64;
 
@@ -107,4 +108,73 @@ fn conflicts_are_named() {
     assert_eq!(conflict(5, 7.86, 0.12), Conflict { mu: true, sigma: false });
     assert_eq!(conflict(200, 4.15, 0.019), Conflict { mu: false, sigma: true });
     assert_eq!(conflict(1, 40.0, 0.0), Conflict { mu: true, sigma: false });
+}
+
+/// Random data and priors, mostly in conflict, against a dense sum over ln sigma.
+#[test]
+fn random_conflicts() {
+    // The last two are single readings under a prior with a long tail towards zero.
+    for case in (0..200).chain([1111, 1976]) {
+        let z = normals(case, 6, 0.0, 1.0);
+        let n = 1 + (2.0 + 2.0 * z[0]).exp().min(1e5) as u32;
+        let (mean, mu_sd) = ((2.0 * z[1]).exp() as f32, (1.0 + 1.5 * z[2]).exp() as f32);
+        let (centre, width) = ((1.5 * z[3]).exp() as f32, (0.7 * z[4] - 0.7).exp() as f32);
+        let (c, w) = (f64::from(centre), f64::from(width));
+        let (sigma_prior, ln_prior): (Prior, &dyn Fn(f64) -> f64) = match case % 5 {
+            0 if n > 1 => (Prior::Reference, &|_| 0.0),
+            1 => (Prior::gamma(1.0 / width, centre), &|x| x.ln() / w - x / c),
+            2 => (Prior::half_normal(centre), &|x| x.ln() - 0.5 * (x / c).powi(2)),
+            3 => (Prior::normal(centre, width), &|x| x.ln() - 0.5 * ((x - c) / w).powi(2)),
+            _ => (Prior::log_normal(centre, width), &|x| -0.5 * ((x / c).ln() / w).powi(2)),
+        };
+        let summary = Readings::from_summary(n, mean, 1.0).unwrap();
+        let model = Model { mu: Prior::normal(0.0, mu_sd), sigma: sigma_prior };
+        let posterior = model.posterior(&summary).unwrap();
+
+        let (n, mean, tau) = (f64::from(n), f64::from(mean), f64::from(mu_sd).powi(2));
+        let ln_density = |t: f64| {
+            let (variance, total) = ((2.0 * t).exp(), tau + (2.0 * t).exp() / n);
+            ln_prior(t.exp())
+                - (n - 1.0) * (t + 0.5 / variance)
+                - 0.5 * (total.ln() + mean * mean / total)
+        };
+        let nodes: Vec<_> = (0..100_000)
+            .map(|at| 5e-4 * f64::from(at) - 35.0)
+            .map(|t| (t, ln_density(t)))
+            .collect();
+        let peak = nodes.iter().map(|node| node.1).fold(f64::MIN, f64::max);
+        let nodes: Vec<_> = nodes
+            .into_iter()
+            .filter(|node| node.1 > peak - 20.0)
+            .map(|(t, f)| (t, (f - peak).exp()))
+            .collect();
+        let total: f64 = nodes.iter().map(|node| node.1).sum();
+        let cdf = |quantity: usize, x: f64| {
+            let below = |t: f64| {
+                let (variance, kept) = ((2.0 * t).exp(), tau / (tau + (2.0 * t).exp() / n));
+                let spread = kept * variance / n + if quantity == 2 { variance } else { 0.0 };
+                if quantity == 0 {
+                    (0.5 + (x - t) / 5e-4).clamp(0.0, 1.0)
+                } else {
+                    normal_cdf((x + mean - kept * mean) / spread.sqrt())
+                }
+            };
+            nodes.iter().map(|(t, weight)| weight * below(*t)).sum::<f64>() / total
+        };
+
+        let joint = posterior.joint();
+        let [sigma, mu, next] =
+            [posterior.sigma(0.95), joint.mu_offset(0.95), joint.next_offset(0.95)]
+                .map(|found| quantiles(found.unwrap()));
+        for (quantity, found) in [sigma.map(f64::ln), mu, next].into_iter().enumerate() {
+            let slack = 0.005 * (found[2] - found[0]);
+            for (x, p) in found.into_iter().zip([0.025, 0.5, 0.975]) {
+                let (below, above) = (cdf(quantity, x - slack), cdf(quantity, x + slack));
+                assert!(
+                    below <= p && p <= above,
+                    "case {case}, quantity {quantity}: {p} is not in {below}..{above}"
+                );
+            }
+        }
+    }
 }

@@ -119,7 +119,11 @@ impl Moments {
 
     /// The moments after `shift` is added to every value.
     pub fn shifted(mut self, shift: f32) -> Result<Self, Error> {
-        self.mean = CompensatedSum::new(in_range(self.mean() + shift + self.mean.remainder())?);
-        Ok(self)
+        self.shift(shift);
+        in_range(self.mean()).map(|_| self)
+    }
+
+    pub fn shift(&mut self, shift: f32) {
+        self.mean = CompensatedSum::new(self.mean() + shift + self.mean.remainder());
     }
 }

@@ -107,8 +107,8 @@ impl Readings {
             count => {
                 let deviation = in_range(self.moments.deviation(self.frame.offset(reading)?))?;
                 self.moments.push_deviation(deviation);
-                if count & (count + 1) == 0 && count >= 255 {
-                    *self = self.centred().unwrap_or(*self);
+                if count >= 255 && count & (count + 1) == 0 {
+                    self.centre();
                 }
             }
         }
@@ -116,9 +116,12 @@ impl Readings {
     }
 
     /// Moves the origin to the mean, so that a wild first reading costs the later ones no digits.
-    fn centred(&self) -> Result<Self, Error> {
-        let frame = self.frame.at(self.frame.reading(self.moments.mean()))?;
-        Ok(Self { frame, moments: self.moments_in(&frame)? })
+    fn centre(&mut self) {
+        let origin = self.frame.reading(self.moments.mean());
+        if let Ok(offset) = self.frame.offset(origin) {
+            self.frame.origin = origin;
+            self.moments.shift(-offset);
+        }
     }
 }
 

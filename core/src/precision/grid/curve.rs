@@ -37,10 +37,10 @@ impl Curve {
         self.peak + ln(self.mass)
     }
 
-    /// Whether there is mass, and all of it lies within `reach` of zero.
+    /// Whether there is mass, and all but a trace of it lies within `reach` of zero.
     pub fn is_within(&self, reach: f32) -> bool {
-        let ends = self.panels.first().zip(self.panels.last());
-        self.mass > 0.0 && ends.is_some_and(|(first, last)| first.low > -reach && last.high < reach)
+        let inside = self.panels.iter().filter(|panel| panel.low > -reach && panel.high < reach);
+        inside.map(|panel| panel.mass).sum::<f32>() > 0.9995 * self.mass
     }
 
     /// The normalised density.
