@@ -20,9 +20,9 @@ pub fn ask(
 /// The potassium report. Gives the upper end of the next reading's interval.
 #[inline]
 pub fn report() -> Option<f32> {
-    ask(inputs::potassium_model, Scale::Linear, |posterior| {
-        Some(keep(&posterior.report(inputs::level()))?.next?.upper)
-    })
+    let readings = summarise(Scale::Linear, inputs::potassium())?;
+    let posterior = inputs::potassium_model().posterior(&readings);
+    Some(keep(&posterior.as_ref().ok()?.report(inputs::level()))?.next?.upper)
 }
 
 /// The NPMLE of the simulated effects. Gives its log-likelihood.

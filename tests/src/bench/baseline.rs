@@ -51,7 +51,7 @@ impl Baseline {
     }
 
     /// The figures of `row` that have grown too much.
-    pub fn breaches(&self, row: &Row) -> Vec<String> {
+    pub fn overruns(&self, row: &Row) -> Vec<String> {
         let same = |old: &&Row| old.target == row.target && old.name == row.name;
         let Some(old) = self.rows.iter().find(same) else {
             return vec![format!("{PATH} has no such row")];

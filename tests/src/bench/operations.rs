@@ -115,26 +115,27 @@ impl Operation {
         }
     }
 
-    /// What is wrong with this operation's answer, cost or image.
-    pub fn breaches(&self, answer: f32, row: &Row, image: &Image) -> Vec<String> {
-        let mut breaches = Vec::new();
+    /// The figures of `row` that pass their budgets.
+    pub fn overruns(&self, row: &Row) -> Vec<String> {
+        (row.figures().into_iter().zip(self.budget))
+            .filter(|((_, used), budget)| row.target == Board::M4f.target() && used > budget)
+            .map(|((unit, used), budget)| format!("{used} {unit} pass the budget of {budget}"))
+            .collect()
+    }
+
+    /// What is wrong with this operation's answer or image.
+    pub fn faults(&self, answer: f32, image: &Image) -> Vec<String> {
+        let mut faults = Vec::new();
         let (expected, tolerance) = self.expected;
         if answer.is_nan() || (answer - expected).abs() > tolerance {
-            breaches.push(format!("the answer is {answer}, not {expected} within {tolerance}"));
+            faults.push(format!("the answer is {answer}, not {expected} within {tolerance}"));
         }
-        for ((unit, used), budget) in row.figures().into_iter().zip(self.budget) {
-            if image.board == Board::M4f && used > budget {
-                breaches.push(format!("{used} {unit} pass the budget of {budget}"));
+        for fault in Fault::ALL {
+            let evidence = image.evidence_of(fault);
+            if !evidence.is_empty() && self.kind() != Kind::Direct {
+                faults.push(format!("{fault:?} is linked in: {}", evidence.join(" ")));
             }
         }
-        if self.kind() != Kind::Direct {
-            for fault in Fault::ALL {
-                let evidence = image.evidence_of(fault);
-                if !evidence.is_empty() {
-                    breaches.push(format!("{fault:?} is linked in: {}", evidence.join(" ")));
-                }
-            }
-        }
-        breaches
+        faults
     }
 }

@@ -41,7 +41,7 @@ fn main() -> Result<()> {
     if !arguments.json {
         print_columns(["target", "name", "instructions", "RAM", "flash"].map(String::from))?;
     }
-    let (mut rows, mut breaches) = (Vec::new(), Vec::new());
+    let (mut rows, mut overruns, mut faults) = (Vec::new(), Vec::new(), Vec::new());
     for (board, kind) in boards.iter().flat_map(|&board| repeat(board).zip(Kind::all_on(board))) {
         let operations: Vec<_> = operations.iter().filter(|op| op.kind() == kind).collect();
         if operations.is_empty() {
@@ -53,23 +53,22 @@ fn main() -> Result<()> {
             let measurement = Measurement::of(operation.name, image)?;
             let row = measurement.beyond(&empty);
             print(&row, arguments.json)?;
-            let grown = baseline.iter().flat_map(|baseline| baseline.breaches(&row));
-            for breach in
-                operation.breaches(measurement.answer, &row, image).into_iter().chain(grown)
-            {
-                breaches.push(format!("{} on {}: {breach}", row.name, row.target));
-            }
+            let named = |problem| format!("{} on {}: {problem}", row.name, row.target);
+            let grown = baseline.iter().flat_map(|baseline| baseline.overruns(&row));
+            overruns.extend(operation.overruns(&row).into_iter().chain(grown).map(named));
+            faults.extend(operation.faults(measurement.answer, image).into_iter().map(named));
             rows.push(row);
         }
     }
 
-    for breach in &breaches {
-        eprintln!("{breach}");
+    for problem in overruns.iter().chain(&faults) {
+        eprintln!("{problem}");
     }
     if arguments.save_baseline {
         Baseline::write(&rows)?;
     }
-    ensure!(!arguments.check || breaches.is_empty(), "{} checks failed", breaches.len());
+    let failed = faults.len() + if baseline.is_some() { overruns.len() } else { 0 };
+    ensure!(!arguments.check || failed == 0, "{failed} checks failed");
     Ok(())
 }
 
@@ -81,7 +80,7 @@ fn comparable_baseline() -> Result<Option<Baseline>> {
     }
     let mismatch = format!("the baseline is for {}, and this is {active}", baseline.toolchain);
     ensure!(std::env::var_os("CI").is_none(), "{mismatch}; run with --save-baseline");
-    eprintln!("Checking budgets but not growth: {mismatch}.");
+    eprintln!("Checking answers and images, but not costs: {mismatch}.");
     Ok(None)
 }
 
