@@ -135,25 +135,36 @@ fn the_default_predicts_batting_averages_better_than_the_flat_dirichlet() {
     assert!(held_out(&woba, &gp) > held_out(&woba, &flat));
 }
 
+/// Prints each candidate's score at each size, and returns the default's from 200 units up.
+fn print_rows(name: &'static str) -> Vec<Score> {
+    let mut defaults = Vec::new();
+    for (units, samples) in [(8, 100), (50, 40), (200, 40), (1500, 6), (20_000, 1)] {
+        let simulate = |seed| Population::named(name).simulate(units, 1000 + seed);
+        let scores = candidates().map(|options| score(&options, samples, simulate));
+        println!("| {name} | {units} | {} |", scores.map(|score| score.to_string()).join(" | "));
+        defaults.extend((units >= 200).then_some(scores[0]));
+    }
+    defaults
+}
+
+const HEADER: &str =
+    "| Population | Units | gp | dirichlet:1 | dirichlet:0.1 | NPMLE |\n|---|---|---|---|---|---|";
+
 #[test]
 #[ignore = "the long form, for the docs"]
-fn defaults_table() {
-    println!(
-        "| Population | Units | gp | dirichlet:1 | dirichlet:0.1 | NPMLE |\n|---|---|---|---|---|---|"
-    );
-    for name in Population::NAMES.into_iter().chain(["sparse"]) {
-        for (units, samples) in [(8, 100), (50, 40), (200, 40), (1500, 6), (20_000, 1)] {
-            let simulate = |seed| Population::named(name).simulate(units, 1000 + seed);
-            let scores = candidates().map(|options| score(&options, samples, simulate));
-            println!(
-                "| {name} | {units} | {} |",
-                scores.map(|score| score.to_string()).join(" | ")
-            );
-            if units >= 200 && name != "sparse" {
-                assert_near_oracle(name, scores[0]);
-            }
-        }
+fn five_populations_table() {
+    println!("{HEADER}");
+    for name in Population::NAMES {
+        print_rows(name).into_iter().for_each(|score| assert_near_oracle(name, score));
     }
+}
+
+#[test]
+#[ignore = "the long form, for the docs"]
+fn sparse_and_woba_table() {
+    println!("{HEADER}");
+    // Nine units in ten are null here, and 200 are too few to come within 10% of the oracle.
+    print_rows("sparse").into_iter().skip(1).for_each(|score| assert_near_oracle("sparse", score));
     if let Some(woba) = woba() {
         let cells = candidates().map(|options| format!("{:.1}", held_out(&woba, &options)));
         println!("| woba.csv, held-out log-likelihood | 688 | {} |", cells.join(" | "));
