@@ -95,6 +95,7 @@ pub(super) fn is_spoilt_number(cell: &str) -> bool {
     let digits = first_word.trim_end_matches(|c: char| !c.is_numeric());
     let is_typo = cell.contains(char::is_numeric)
         && letters <= 1
+        && !cell.starts_with('=')
         && (!cell.starts_with(char::is_alphabetic) || cell.contains(['.', ',']));
     let last_word = cell.split_whitespace().next_back().unwrap_or_default();
     let has_unit = digits.contains(['.', ',']) && is_number(digits)
@@ -105,7 +106,7 @@ pub(super) fn is_spoilt_number(cell: &str) -> bool {
         || has_unit
         || is_hedged
         || is_spreadsheet_error
-        || cell.starts_with(['<', '>'])
+        || cell.strip_prefix(['<', '>']).is_some_and(|bound| !bound.contains(['<', '>']))
         || ["ND", "nd", "-", "--", "?"].contains(&cell)
         || is_any(cell, &STAND_INS)
 }

@@ -225,7 +225,9 @@ fn named_header(lines: &[Line], width: usize, wanted: &[&str]) -> Option<usize> 
             (!line.has_number() || is_number(name))
                 && line.cells.iter().any(|cell| names::matches(cell, name))
         };
-        let is_words = matches!(line.kind, Kind::Words | Kind::Comment);
+        // Nothing is lost above a first line, so it may have odd names beside a customary one.
+        let is_words =
+            line.kind != Kind::Numbers && (line.kind != Kind::Spoilt || line.offset == 0);
         let customary = if is_words { READING_NAMES.iter().filter(holds).count() } else { 0 };
         (wanted.iter().filter(holds).count(), customary)
     };

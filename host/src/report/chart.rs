@@ -126,11 +126,14 @@ impl Axis {
     }
 
     fn tick_format(&self) -> TickFormat {
-        let Self { origin, unit, ticks, .. } = *self;
+        let Self { origin, unit, ticks, low, high, .. } = *self;
+        // Of many decades, only every few are numbered.
+        let stride = ((high / low).log10() / 4.5).ceil();
+        let is_skipped = move |value: f64| stride > 1.0 && value.log10().round() % stride != 0.0;
         TickFormat::Custom(Arc::new(move |tick| match ticks {
             Ticks::Linear => Place::of(unit * 1.001, 1).write(origin + tick * unit),
-            Ticks::Log => significant(tick * unit * 1.001, 1),
-            Ticks::Hidden => String::new(),
+            Ticks::Log if !is_skipped(tick * unit) => significant(tick * unit * 1.001, 1),
+            Ticks::Log | Ticks::Hidden => String::new(),
         }))
     }
 }
@@ -232,6 +235,15 @@ impl Chart {
             if self.y.contains(y) {
                 self.draw(style, [(self.x.low, y), (self.x.high, y)]);
             }
+        }
+    }
+
+    /// Draws y = x, which is a curve if only one axis is logarithmic.
+    pub fn diagonal(&mut self, style: &Style) {
+        let (low, high) = (self.x.low.max(self.y.low), self.x.high.min(self.y.high));
+        if low < high {
+            let points = Axis { low, high, ..self.x.clone() }.points(30);
+            self.draw(style, points.into_iter().map(|value| (value, value)));
         }
     }
 

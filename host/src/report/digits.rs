@@ -103,7 +103,7 @@ pub(super) fn chance(probability: f64) -> String {
     match 100.0 * probability {
         ..0.1 => "less than 0.1%".into(),
         percent if percent > 99.9 => "more than 99.9%".into(),
-        percent @ 10.0..90.0 => format!("{percent:.0}%"),
+        percent @ 6.0..94.0 => format!("{percent:.0}%"),
         percent => format!("{percent:.1}%"),
     }
 }

@@ -2,6 +2,7 @@
 
 mod account;
 mod chart;
+mod crosscheck;
 mod deconvolve;
 mod digits;
 mod fleet;
@@ -9,6 +10,7 @@ mod page;
 mod precision;
 
 pub use account::Account;
+pub use crosscheck::Crosscheck;
 pub use deconvolve::Deconvolution;
 pub use fleet::Devices;
 pub use page::{Figure, Page};

@@ -80,6 +80,7 @@ fn every_report_fits_a_desk_and_a_phone() {
         ("precision tiny.txt", 5, "1.2e-12"),
         ("precision censored.txt --log", 5, "<5"),
         ("fleet fleet.csv --limit 0.3", 3, NAME),
+        ("crosscheck precision k.txt", 1, "AGREE"),
         ("deconvolve effects.csv", 4, "1,500"),
         ("deconvolve effects.csv --method npmle", 2, "1,500"),
         ("deconvolve --likelihoods matrix.csv", 3, "matrix.csv"),

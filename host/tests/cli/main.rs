@@ -3,6 +3,7 @@
 mod browser;
 #[path = "../common/mod.rs"]
 mod common;
+mod crosscheck;
 mod deconvolve;
 mod files;
 mod fleet;

@@ -64,7 +64,7 @@ fn bad_values_and_conflicts_are_refused_with_the_cause() {
 
 #[test]
 fn each_command_has_an_example_in_its_help() {
-    for command in ["precision", "deconvolve", "fleet"] {
+    for command in ["precision", "deconvolve", "fleet", "crosscheck", "crosscheck precision"] {
         let help = Folder::new().run(&format!("{command} --help"));
         assert_eq!(help.status, 0);
         assert_says(

@@ -1,6 +1,7 @@
 //! The command line: options in, one library call, and the answer out.
 
 mod common;
+mod crosscheck;
 mod deconvolve;
 mod files;
 mod fleet;
@@ -40,6 +41,7 @@ enum Command {
     Precision(precision::Command),
     Deconvolve(deconvolve::Command),
     Fleet(fleet::Command),
+    Crosscheck(crosscheck::Command),
 }
 
 fn main() -> ExitCode {
@@ -63,6 +65,7 @@ fn run(Cli { command, common }: &Cli) -> Result<bool> {
         Command::Precision(command) => command.run(common, &progress)?,
         Command::Deconvolve(command) => command.run(common, &progress)?,
         Command::Fleet(command) => command.run(common, &progress)?,
+        Command::Crosscheck(command) => command.run(common, &progress)?,
     };
     drop(progress);
     match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {

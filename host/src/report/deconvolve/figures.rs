@@ -6,7 +6,7 @@ use super::{mean, quantile};
 use crate::Summary;
 use crate::deconvolve::{Error, Fit, Posterior};
 use crate::mcmc::Diagnostics;
-use crate::mixture::Npmle;
+use crate::mixture::{Likelihoods, Npmle};
 use crate::report::Figure;
 use crate::report::chart::{Axis, BLUE, Chart, GREY, Mark, ORANGE, thinned};
 use crate::report::digits::{count, significant};
@@ -103,14 +103,13 @@ pub(super) fn shrinkage(fit: &Fit, level: f64) -> Result<Option<Figure>, Error> 
     let units = data.estimates.len();
     let pick = |all: &[f64]| thinned(units, SHOWN).map(|unit| all[unit]).collect::<Vec<f64>>();
     let (raw, errors) = (pick(&data.estimates), pick(&data.standard_errors));
-    let all = fit.units(level)?;
-    let summaries: Vec<_> = thinned(units, SHOWN).map(|unit| all[unit]).collect();
+    let shown = Likelihoods::gaussian(raw.clone(), errors.clone(), data.bins.clone())?;
+    let summaries = shown.unit_summaries(&fit.populations(), level)?;
 
     let x = Axis::around("Raw estimate", raw.iter().copied());
     let y = Axis::around("Shrunk estimate", summaries.iter().map(|unit| unit.mean));
-    let diagonal = [x.low.max(y.low), x.high.min(y.high)].map(|end| (end, end));
     let mut chart = Chart::new(x, y);
-    chart.draw(&Mark::Dashes.styled(GREY, "no shrinkage"), diagonal);
+    chart.diagonal(&Mark::Dashes.styled(GREY, "no shrinkage"));
 
     let mut order: Vec<usize> = (0..raw.len()).collect();
     order.sort_by(|&a, &b| errors[a].total_cmp(&errors[b]));

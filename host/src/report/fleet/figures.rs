@@ -87,11 +87,9 @@ pub(super) fn shrinkage(ranked: &[&DeviceResult]) -> Option<Figure> {
     let dots: Vec<_> = ranks.iter().filter_map(dot).collect();
     dots.first()?;
     let shrunk = dots.iter().map(|(device, _)| device.sigma.median);
-    let both: Vec<f64> = dots.iter().map(|dot| dot.1).chain(shrunk).collect();
-    let [x, y] = ["Raw SD", "Shrunk SD"].map(|label| Axis::ratios(label, both.iter().copied()));
-    let diagonal = [(x.low, y.low), (x.high, y.high)];
-    let mut chart = Chart::new(x, y);
-    chart.draw(&Mark::Dashes.styled(GREY, "no shrinkage"), diagonal);
+    let x = Axis::ratios("Raw SD", dots.iter().map(|dot| dot.1));
+    let mut chart = Chart::new(x, Axis::ratios("Shrunk SD", shrunk));
+    chart.diagonal(&Mark::Dashes.styled(GREY, "no shrinkage"));
     draw_dots(&mut chart, &dots);
     let caption = format!(
         "A few readings give a rough SD, so each moves towards the fleet, unless it is too far off \

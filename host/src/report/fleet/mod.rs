@@ -7,8 +7,8 @@ use super::digits::{self, Rounded, chance, count, given, significant};
 use super::{Account, Page};
 use crate::fleet::{Analysis, DeviceResult, Options, Scale};
 
-/// The most devices listed in a terminal, and on a page.
-const LISTED: [usize; 2] = [10, 1000];
+/// The most devices that are listed.
+const LISTED: usize = 1000;
 
 /// An analysis of a fleet, with what was asked of it.
 #[derive(Clone, Copy, Debug)]
@@ -23,7 +23,13 @@ impl Devices<'_> {
     /// The answer in words, with the devices that scatter most.
     pub fn account(&self) -> Account {
         let mut account = self.overall();
-        let (heading, table) = self.listing(LISTED[0]);
+        // A small fleet whole; of a large one, those over the limit, or the worst ten.
+        let most = if self.analysis.devices.len() <= 20 {
+            20
+        } else {
+            self.analysis.over_limit.len().clamp(10, LISTED)
+        };
+        let (heading, table) = self.listing(most);
         account.tables.push(table);
         account
             .notes
@@ -39,7 +45,7 @@ impl Devices<'_> {
         page.figures.push(figures::population(self));
         page.figures.push(figures::devices(self, &ranked));
         page.figures.extend(figures::shrinkage(&ranked));
-        page.appendix.push(self.listing(LISTED[1]));
+        page.appendix.push(self.listing(LISTED));
 
         let readings = analysis.devices.iter().map(|device| device.n as usize).sum();
         let (devices, checks) = (count(analysis.devices.len(), "device"), analysis.diagnostics);
