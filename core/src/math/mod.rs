@@ -9,4 +9,4 @@ mod truncated;
 
 pub use real::Real;
 pub use sum::CompensatedSum;
-pub use truncated::{Moments, TruncatedNormal};
+pub use truncated::TruncatedNormal;

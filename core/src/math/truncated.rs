@@ -15,18 +15,6 @@ pub struct TruncatedNormal<F> {
     high: F,
 }
 
-/// The size, place and spread of a [`TruncatedNormal`].
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub struct Moments<F> {
-    /// The integral of the density over its value at the anchor, in SDs.
-    pub mass: F,
-    /// The mean less the anchor, in SDs.
-    pub shift: F,
-    /// The variance, in SDs squared.
-    pub variance: F,
-}
-
 impl<F: Real> TruncatedNormal<F> {
     /// Needs `sd` > 0 and `low` < `high`.
     pub fn new(center: F, sd: F, low: F, high: F) -> Self {
@@ -38,8 +26,14 @@ impl<F: Real> TruncatedNormal<F> {
         self.center.at_least(self.low).at_most(self.high)
     }
 
-    /// The mass, mean and variance.
-    pub fn moments(&self) -> Moments<F> {
+    /// The integral of the density over its value at the anchor, in SDs.
+    pub fn mass(&self) -> F {
+        let [below, above] = self.flanks();
+        below.mass() + above.mass()
+    }
+
+    /// The mean less the anchor, in SDs, and the variance, in SDs squared.
+    pub fn spread(&self) -> [F; 2] {
         let [below, above] = self.flanks();
         let ([down, down_mean, down_square], [up, up_mean, up_square]) =
             (below.moments(), above.moments());
@@ -47,7 +41,7 @@ impl<F: Real> TruncatedNormal<F> {
         let (down, up) = (down / mass, up / mass);
         let shift = up * up_mean - down * down_mean;
         let variance = up * up_square + down * down_square - shift * shift;
-        Moments { mass, shift, variance: variance.at_least(F::ZERO) }
+        [shift, variance.at_least(F::ZERO)]
     }
 
     /// The probability of lying below `value`.

@@ -21,25 +21,27 @@ pub struct Shrunk<F = f32> {
 impl<F: Real> Shrunk<F> {
     /// Summarises a unit's Gaussian, of SD `se`, cut into bins. `pieces` gives them from low to
     /// high, each with its probability times any common factor; one must be positive.
+    /// `spread` is asked for the [spread](TruncatedNormal::spread) of each piece, by its index.
     pub fn of_pieces(
         pieces: impl Iterator<Item = (F, TruncatedNormal<F>)> + Clone,
+        mut spread: impl FnMut(usize, &TruncatedNormal<F>) -> [F; 2],
         se: F,
         level: F,
     ) -> Self {
-        let pieces = pieces.filter(|&(probability, _)| probability > F::ZERO);
+        let pieces = pieces.enumerate().filter(|&(_, (probability, _))| probability > F::ZERO);
         // Welford's update, with the squares in standard errors.
         let (mut total, mut mean, mut variance) = (F::ZERO, F::ZERO, F::ZERO);
-        for (probability, piece) in pieces.clone() {
-            let moments = piece.moments();
+        for (index, (probability, piece)) in pieces.clone() {
+            let [shift, own_variance] = spread(index, &piece);
             let earlier = total;
             total += probability;
             let (old, new) = (earlier / total, probability / total);
-            let offset = piece.anchor() + se * moments.shift - mean;
+            let offset = piece.anchor() + se * shift - mean;
             mean += new * offset;
             let apart = offset / se;
-            variance = old * variance + new * moments.variance + old * apart * (new * apart);
+            variance = old * variance + new * own_variance + old * apart * (new * apart);
         }
-        let tail = F::of(0.5) * (F::ONE - level);
+        let (pieces, tail) = (pieces.map(|(_, piece)| piece), F::of(0.5) * (F::ONE - level));
         let [lower, upper] = [tail, F::ONE - tail].map(|p| quantile(pieces.clone(), p * total));
         Self { mean, sd: se * variance.sqrt(), lower, upper }
     }
@@ -74,7 +76,7 @@ impl<F: Real> Bins<F> {
             };
             (weight > F::ZERO).then(|| (weight, piece()))
         });
-        let [nearest, ..] = atoms.clone().fold([F::INFINITY; 2], |[nearest, least], (_, piece)| {
+        let [nearest, _] = atoms.clone().fold([F::INFINITY; 2], |[nearest, least], (_, piece)| {
             // From the bins' nearest point, since a far estimate would round the choice away.
             let distance = (piece.anchor() - unit.anchor(self.count())).abs();
             if distance < least { [piece.anchor(), distance] } else { [nearest, least] }
@@ -82,7 +84,8 @@ impl<F: Real> Bins<F> {
         let pieces = atoms.map(|(weight, piece)| {
             (probability(weight / greatest, &piece, nearest, unit.estimate, unit.se), piece)
         });
-        let Shrunk { mean, sd, lower, upper } = Shrunk::of_pieces(pieces, unit.se, level);
+        let Shrunk { mean, sd, lower, upper } =
+            Shrunk::of_pieces(pieces, |_, piece| piece.spread(), unit.se, level);
         let [mean, lower, upper] = [mean, lower, upper].map(|place| self.value_at(place));
         Ok(Shrunk { mean, sd: sd * self.width(), lower, upper })
     }
@@ -102,5 +105,5 @@ fn probability<F: Real>(
         ((anchor - nearest) / se, ((anchor - estimate) + (nearest - estimate)) / se);
     let fall = (F::of(0.5) * difference * sum).at_least(F::ZERO);
     // The masses lie between 1e-16 and 3, so the nearest atom's product stays in range.
-    weight.at_least(F::of(1e-30)) * (F::of(1e16) * piece.moments().mass) * (-fall).exp()
+    weight.at_least(F::of(1e-30)) * (F::of(1e16) * piece.mass()) * (-fall).exp()
 }

@@ -7,7 +7,7 @@ use super::{Error, Outcome, Settings, Solver, Status};
 use crate::math::Real;
 use crate::math::ldl::Ldl;
 use crate::math::slices::{
-    add_scaled, at, copy, divide, greatest, part, part_mut, set, sum, take, triangle,
+    add_scaled, at, copy, divide, dot, greatest, part, part_mut, set, sum, take, triangle,
 };
 
 /// Where the search stands.
@@ -157,16 +157,21 @@ impl<F: Real> Solver<'_, F> {
     /// small. On 1 / g = 1 it is exact for bins that share no units, and as fast near the optimum.
     /// That step need not lead uphill, and the usual one stands in when it does not.
     fn propose(&mut self) {
-        let Search { working, settings, .. } = self.state.search;
+        let Search { bins, working, settings, .. } = self.state.search;
         damped_square(self.hessian, working);
         let columns = part(self.columns, 0, working);
+        // The merit cannot see units of tiny weight, so the bins that they need could be emptied in
+        // turn for ever. Weights too small to hold the gap open are therefore never lowered.
+        let harmless = settings.tolerance / F::of_count(2 * working);
+        // The multiplier of Σ x = 1. It is 1 unless units are starved.
+        let level = dot(part(self.weights, 0, bins), self.gradient);
         let mut scratch = &mut *self.scratch;
         let mut vector = || take(&mut scratch, working);
         let (weights, pull, first, second) = (vector(), vector(), vector(), vector());
         for is_bold in [true, false] {
             gather(weights, self.weights, columns);
             gather(pull, self.gradient, columns);
-            pull.iter_mut().for_each(|g| *g = (*g - F::ONE) * if is_bold { *g } else { F::ONE });
+            pull.iter_mut().for_each(|g| *g = (*g - level) * if is_bold { *g } else { F::ONE });
             let (factor, scratch) = (Ldl::new(self.triangle), [&mut *first, &mut *second]);
             Quadratic { hessian: self.hessian, weights, pull, free: self.free, factor, scratch }
                 .solve(F::of(0.25) * settings.tolerance);
@@ -176,11 +181,13 @@ impl<F: Real> Solver<'_, F> {
             }
             let mut slope = F::ZERO;
             for (&bin, &weight) in columns.iter().zip(&*weights) {
-                let weight = weight / total;
-                slope += (at(self.gradient, bin) - F::ONE) * (weight - at(self.weights, bin));
-                set(self.trial, bin, weight);
+                let (old, new) = (at(self.weights, bin), weight / total);
+                slope += (at(self.gradient, bin) - F::ONE) * (new - old);
+                set(self.trial, bin, if old < harmless { new.at_least(old) } else { new });
             }
-            if slope >= F::ZERO {
+            let trial = part_mut(self.trial, 0, bins);
+            divide(trial, sum(trial));
+            if slope >= -F::EPSILON {
                 return;
             }
         }

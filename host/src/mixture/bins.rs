@@ -64,6 +64,11 @@ impl Bins {
         self.edges.windows(2).map(|bin| bin[1] - bin[0]).collect()
     }
 
+    /// The bin that holds `value`, or the end bin on its side.
+    pub(super) fn nearest(&self, value: f64) -> usize {
+        self.edges[1..self.count()].partition_point(|&edge| edge <= value)
+    }
+
     /// The width that all bins share, if they were made by [`equal`](Self::equal).
     pub fn common_width(&self) -> Option<f64> {
         self.equal.then(|| (self.high() - self.low()) / self.count() as f64)

@@ -6,10 +6,10 @@ use bayeslet_core::mixture::{Group, Outcome, Settings, Solver, State};
 
 use super::likelihoods::check_length;
 use super::problem::Problem;
-use super::{Error, Likelihoods, Status, narrowed};
+use super::{Error, Likelihoods, Measurements, Status, narrowed};
 
 const EXACT: Settings<f64> = Settings { tolerance: 5e-11, max_iterations: 1_000 };
-const GROUPED: Settings<f64> = Settings { tolerance: 1e-5, max_iterations: 60 };
+const GROUPED: Settings<f64> = Settings { tolerance: 1e-7, max_iterations: 60 };
 
 /// Which arithmetic runs the solver.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -75,7 +75,9 @@ impl Likelihoods {
         start: Option<&[f64]>,
     ) -> Result<Outcome<f64>, Error> {
         let shape = (self.units(), self.columns());
-        solver.begin(shape, self.total_weight(), start, GROUPED).map_err(|_| Error::Population)?;
+        let histogram = self.measurements().filter(|_| start.is_none()).map(histogram);
+        let first = start.or(histogram.as_deref());
+        solver.begin(shape, self.total_weight(), first, GROUPED).map_err(|_| Error::Population)?;
         let solve_groups = || {
             let groups = if start.is_none() { self.grouped() } else { None };
             groups.map(|groups| run(solver, &Problem::new(&groups)))
@@ -109,6 +111,20 @@ impl Likelihoods {
         let weights = groups.iter().map(|group| group.weight).collect();
         Self::gaussian(estimates, ses, data.bins.clone()).ok()?.with_weights(weights).ok()
     }
+}
+
+/// A start: some of the estimates, counted in cells about a typical standard error wide.
+fn histogram(data: &Measurements) -> Vec<f64> {
+    let (bins, stride) = (&data.bins, data.estimates.len().div_ceil(4_000));
+    let ses = data.standard_errors.iter().step_by(stride);
+    let typical_se = (ses.clone().map(|se| se.ln()).sum::<f64>() / ses.len() as f64).exp();
+    let cell = typical_se.max((bins.high() - bins.low()) / 200.0);
+    let mut counts = vec![0.0; bins.count()];
+    for estimate in data.estimates.iter().step_by(stride) {
+        let middle = bins.low() + (((estimate - bins.low()) / cell).floor() + 0.5) * cell;
+        counts[bins.nearest(middle)] += 1.0;
+    }
+    counts
 }
 
 fn run(solver: &mut Solver<'_, f64>, problem: &Problem<'_>) -> Outcome<f64> {

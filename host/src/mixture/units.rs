@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use bayeslet_core::math::TruncatedNormal;
+use bayeslet_core::math::{Real, TruncatedNormal, normal};
 use bayeslet_core::mixture::Shrunk;
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
@@ -53,11 +53,13 @@ impl Likelihoods {
     ) -> Result<Vec<f64>, Error> {
         let populations = self.normalised(populations)?;
         let mut probabilities = vec![0.0; units.len() * self.columns()];
-        probabilities.par_chunks_mut(BLOCK * self.columns()).enumerate().for_each(
-            |(block, rows)| {
-                self.fill_probabilities(&populations, units.start + block * BLOCK, rows);
-            },
-        );
+        let blocks = probabilities.par_chunks_mut(BLOCK * self.columns()).enumerate();
+        blocks.for_each(|(block, probabilities)| {
+            let (first, mut rows) = (units.start + block * BLOCK, vec![0.0; probabilities.len()]);
+            let ln_scales = &mut [0.0; BLOCK][..rows.len() / self.columns()];
+            self.fill_rows(first, &mut rows, ln_scales);
+            self.fill_probabilities(&populations, first, &rows, probabilities);
+        });
         Ok(probabilities)
     }
 
@@ -75,13 +77,16 @@ impl Likelihoods {
             return Err(Error::Level { level });
         }
         let mut summaries = vec![UnitSummary::default(); self.units()];
-        let blocks = summaries.par_chunks_mut(BLOCK).enumerate();
-        blocks.for_each_init(Vec::new, |rows, (block, summaries)| {
-            rows.resize(summaries.len() * self.columns(), 0.0);
-            self.fill_probabilities(&populations, block * BLOCK, rows);
-            let units = (block * BLOCK..).zip(rows.chunks_exact(self.columns()));
-            for (summary, (unit, probabilities)) in summaries.iter_mut().zip(units) {
-                *summary = data.summarise(unit, probabilities, level);
+        let bins = self.columns();
+        summaries.par_chunks_mut(BLOCK).enumerate().for_each(|(block, summaries)| {
+            let (mut rows, mut ln_scales) = (vec![0.0; summaries.len() * bins], [0.0; BLOCK]);
+            self.fill_rows(block * BLOCK, &mut rows, &mut ln_scales[..summaries.len()]);
+            let mut probabilities = vec![0.0; rows.len()];
+            self.fill_probabilities(&populations, block * BLOCK, &rows, &mut probabilities);
+            for (index, summary) in summaries.iter_mut().enumerate() {
+                let row = (&rows[index * bins..][..bins], ln_scales[index]);
+                let probabilities = &probabilities[index * bins..][..bins];
+                *summary = data.summarise(block * BLOCK + index, row, probabilities, level);
             }
         });
         Ok(summaries)
@@ -126,10 +131,15 @@ impl Likelihoods {
     }
 
     /// Lᵢₖ times the mean of xₖ / (L x)ᵢ, which is two matrix products.
-    fn fill_probabilities(&self, populations: &[f64], first: usize, rows: &mut [f64]) {
+    fn fill_probabilities(
+        &self,
+        populations: &[f64],
+        first: usize,
+        rows: &[f64],
+        probabilities: &mut [f64],
+    ) {
         let bins = self.columns();
         let (units, draws) = (rows.len() / bins, populations.len() / bins);
-        self.fill_rows(first, rows, &mut vec![0.0; units]);
         let weights = MatRef::from_column_major_slice(populations, bins, draws);
         let likelihoods = MatRef::from_column_major_slice(rows, bins, units);
         let mut fits = Mat::zeros(draws, units);
@@ -139,16 +149,12 @@ impl Likelihoods {
         for unit in 0..units {
             fits.col_as_slice_mut(unit).iter_mut().for_each(|fit| *fit = 1.0 / fit.max(LEAST_FIT));
         }
-        let mut factors = vec![0.0; rows.len()];
-        let target = MatMut::from_column_major_slice_mut(&mut factors, bins, units);
+        let target = MatMut::from_column_major_slice_mut(probabilities, bins, units);
         matmul(target, Accum::Replace, weights, &fits, 1.0 / draws as f64, Par::Seq);
-        rows.iter_mut()
-            .zip(factors)
-            .for_each(|(value, factor)| *value = (*value * factor).min(1.0));
+        probabilities.iter_mut().zip(rows).for_each(|(p, value)| *p = (*p * value).at_most(1.0));
 
-        for (index, row) in
-            rows.chunks_exact_mut(bins).enumerate().filter(|&(index, _)| is_far[index])
-        {
+        let far_rows = probabilities.chunks_exact_mut(bins).enumerate();
+        for (index, row) in far_rows.filter(|&(index, _)| is_far[index]) {
             let exact = ExactRow::new(self, first + index);
             row.fill(0.0);
             for population in populations.chunks_exact(bins) {
@@ -174,8 +180,7 @@ impl ExactRow {
         let ln_likelihood = |(bin, width): (usize, f64)| {
             let piece = data.piece(unit, bin);
             let offset = (piece.anchor() - nearest) / se;
-            (piece.moments().mass * se / width).ln()
-                - offset * ((nearest - estimate) / se + 0.5 * offset)
+            (piece.mass() * se / width).ln() - offset * ((nearest - estimate) / se + 0.5 * offset)
         };
         Self(data.bins.widths().into_iter().enumerate().map(ln_likelihood).collect())
     }
@@ -204,13 +209,41 @@ impl Measurements {
         )
     }
 
-    fn summarise(&self, unit: usize, probabilities: &[f64], level: f64) -> UnitSummary {
-        let pieces = probabilities.iter().enumerate().filter(|&(_, &p)| p > LEAST_PROBABILITY);
-        let pieces = pieces.map(|(bin, &probability)| (probability, self.piece(unit, bin)));
-        let Shrunk { mean, sd, lower, upper } =
-            Shrunk::of_pieces(pieces, self.standard_errors[unit], level);
+    fn summarise(
+        &self,
+        unit: usize,
+        (row, ln_scale): (&[f64], f64),
+        probabilities: &[f64],
+        level: f64,
+    ) -> UnitSummary {
+        let (estimate, se, edges) =
+            (self.estimates[unit], self.standard_errors[unit], self.bins.edges());
+        let counts = |probability: &f64| *probability > LEAST_PROBABILITY;
+        let first = probabilities.iter().position(counts).unwrap_or(0);
+        let last = probabilities.iter().rposition(counts).unwrap_or(0);
+        let pieces = (first..last + 1).map(|bin| (probabilities[bin], self.piece(unit, bin)));
 
-        let at_zero = self.bins.edges()[1..self.bins.count()].partition_point(|&edge| edge <= 0.0);
+        // With a bin's mass known from its likelihood, its moments need only the density at its
+        // edges. Those formulas cancel for a narrow or a far bin.
+        let (per_se, mut shared) = (1.0 / se, (usize::MAX, 0.0));
+        let spread = |index: usize, piece: &TruncatedNormal<f64>| {
+            let bin = first + index;
+            let [low, high] = [edges[bin], edges[bin + 1]].map(|edge| (edge - estimate) * per_se);
+            if high - low < 0.01 || row[bin] < 1e-18 || low.at_least(-high) > 12.0 {
+                return piece.spread();
+            }
+            let density = |z: f64| (normal::ln_pdf(z) - ln_scale).exp();
+            let below = if shared.0 == bin { shared.1 } else { density(low) };
+            let above = density(high);
+            shared = (bin + 1, above);
+            let per_mass = 1.0 / (row[bin] * (edges[bin + 1] - edges[bin]));
+            let mean = (below - above) * per_mass;
+            let variance = 1.0 + (low * below - high * above) * per_mass - mean * mean;
+            [mean - (piece.anchor() - estimate) * per_se, variance.at_least(0.0)]
+        };
+        let Shrunk { mean, sd, lower, upper } = Shrunk::of_pieces(pieces, spread, se, level);
+
+        let at_zero = self.bins.nearest(0.0);
         let split = probabilities[at_zero];
         let negative = if split > 0.0 { split * self.piece(unit, at_zero).cdf(0.0) } else { 0.0 };
         let below = probabilities[..at_zero].iter().sum::<f64>() + negative;

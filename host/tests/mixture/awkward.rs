@@ -115,6 +115,22 @@ fn a_tiny_or_zero_weight_on_a_row_that_one_bin_explains() {
 }
 
 #[test]
+fn a_tiny_row_does_not_keep_heavy_ones_from_the_bin_they_share() {
+    let rows = [
+        [0.0, 0.8, 2e-18],
+        [1.0, 0.0, 0.7],
+        [0.3, 1.0, 0.0],
+        [0.0, 0.0, 1.0],
+        [0.0, 1.0, 1e-7],
+        [1.0, 0.0, 0.0],
+    ];
+    let case = Case::matrix(&rows.map(Vec::from)).weighted(vec![1e-14, 0.6, 0.2, 0.5, 0.9, 0.8]);
+    for share in 1..20 {
+        case.solve(Some(vec![f64::from(share), 0.0, f64::from(20 - share)]));
+    }
+}
+
+#[test]
 fn threads_do_not_change_a_bit() {
     let (estimates, ses) = simulate(40_000, 4, |u| 0.1 + u);
     let case = Case::gaussian((estimates, ses), bins(60));
