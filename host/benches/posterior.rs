@@ -98,12 +98,12 @@ fn by_itself(filter: &str) {
         ("defaults spike 20000", "spike", 20_000, gp, None),
         ("defaults smooth 20000", "smooth", 20_000, gp, None),
         ("defaults heavy-tailed 20000", "heavy-tailed", 20_000, gp, None),
-        ("defaults spike 1000000", "spike", 1_000_000, gp, None),
         ("defaults smooth 1000000", "smooth", 1_000_000, gp, None),
         ("gp 1500 x 70", "spike", 1500, gp, Some(seventy_bins())),
         ("gp 1500 x 300", "spike", 1500, gp, Bins::equal(-2.05, 4.95, 300).ok()),
         ("dirichlet:0.1 1500 x 70", "spike", 1500, sparse, Some(seventy_bins())),
         ("dirichlet:1 100000 x 70", "spike", 100_000, flat, Some(seventy_bins())),
+        ("defaults spike 1000000", "spike", 1_000_000, gp, None),
     ];
     println!("\nDefault sampling, run until converged.\n");
     println!(
