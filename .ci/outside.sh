@@ -16,9 +16,13 @@ for crate in bayeslet bayeslet-core bayeslet-ffi; do
 done
 packaged_core=(--config "patch.crates-io.bayeslet-core.path='$work/bayeslet-core-$version'")
 
+# Cargo would take one route's copy of our crates for another's, and not compile it.
+forget_our_crates() { rm -rf "$CARGO_TARGET_DIR"/{,*/}*/.fingerprint/bayeslet*; }
+
 # depends_on_core SOURCE [CARGO_OPTION...]
 depends_on_core() {
   echo "a bare-metal crate depends on the core with $1"
+  forget_our_crates
   rm -rf user
   mkdir -p user/src
   printf '[package]\nname = "user"\nedition = "2024"\n[dependencies]\n%s\n' \
@@ -30,12 +34,14 @@ depends_on_core "git = \"file://$root\""
 depends_on_core "version = \"$version\"" "${packaged_core[@]}"
 
 echo "the packaged C library builds"
+forget_our_crates
 cargo build --quiet --release --manifest-path "bayeslet-ffi-$version/Cargo.toml" \
   --target thumbv6m-none-eabi "${packaged_core[@]}"
 
 # installs CARGO_INSTALL_OPTION...
 installs() {
   echo "cargo install $*"
+  forget_our_crates
   rm -rf prefix page.html
   cargo install --quiet --root prefix "$@"
   echo 4.0 3.9 4.0 4.0 4.7 4.2 | prefix/bin/bayeslet precision - --json --report page.html >answer
