@@ -69,7 +69,7 @@ impl<F: Real> Solver<'_, F> {
         for unit in 0..units {
             match data.as_measurements() {
                 Some(measurements) => measurements.check(unit)?,
-                None => drop(scaled_row(data, unit, part_mut(self.row, 0, bins))?),
+                None => _ = scaled_row(data, unit, part_mut(self.row, 0, bins))?,
             }
         }
         self.begin((units, bins), total_weight, start, settings)?;

@@ -14,9 +14,8 @@ use super::{Likelihoods, Measurements};
 
 /// The units of one task. The tasks, and the order of their sums, do not depend on the threads.
 const CHUNK: usize = 8_192;
-/// Up to this many likelihoods (2 MB) are kept between passes. Beyond the caches, recomputing
-/// them is as fast.
-const STORED: usize = 1 << 18;
+/// Up to this many likelihoods (16 MB) are kept between passes.
+const STORED: usize = 1 << 21;
 
 pub(super) struct Problem<'a> {
     likelihoods: &'a Likelihoods,
