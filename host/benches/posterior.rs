@@ -2,6 +2,7 @@
 //!
 //! `cargo bench -p bayeslet --bench posterior [-- FILTER]` runs the cases whose names hold
 //! `FILTER`. `PYTHON` names a Python with the packages of `posterior/requirements.txt`.
+//! A case whose name starts with `slow` takes minutes, and runs only if `FILTER` does too.
 
 #[path = "../tests/posterior/populations.rs"]
 mod populations;
@@ -103,16 +104,18 @@ fn by_itself(filter: &str) {
         ("gp 1500 x 300", "spike", 1500, gp, Bins::equal(-2.05, 4.95, 300).ok()),
         ("dirichlet:0.1 1500 x 70", "spike", 1500, sparse, Some(seventy_bins())),
         ("dirichlet:1 100000 x 70", "spike", 100_000, flat, Some(seventy_bins())),
-        ("defaults spike 1000000", "spike", 1_000_000, gp, None),
+        ("defaults spike 100000", "spike", 100_000, gp, None),
+        ("slow spike 1000000", "spike", 1_000_000, gp, None),
     ];
     println!("\nDefault sampling, run until converged.\n");
     println!(
         "| Case | Bins | Method | Least ESS | One thread | Two threads | Ratio | Each unit's result, one thread |"
     );
     println!("|---|---|---|---|---|---|---|---|");
-    for (name, population, units, prior, bins) in
-        cases.iter().filter(|case| case.0.contains(filter))
-    {
+    let wanted = |name: &str| {
+        name.contains(filter) && name.starts_with("slow") == filter.starts_with("slow")
+    };
+    for (name, population, units, prior, bins) in cases.iter().filter(|case| wanted(case.0)) {
         let sample = simulated(population, *units);
         let options = Options { prior: Some(*prior), ..Options::default() };
         let fit = || -> Fit {
