@@ -107,6 +107,13 @@ fn the_published_matrices_are_read_as_they_are() {
 }
 
 #[test]
+fn the_words_hold_in_any_unit() {
+    let table = "estimate,se\n1e-200,1e-203\n3e-200,1e-203";
+    let text = Folder::new().pipe(table, "deconvolve - --method npmle").words();
+    assert_says(&text, &["average 2.0", "SD of 1.41e-200"]);
+}
+
+#[test]
 fn units_from_standard_input_keep_every_row() {
     let folder = Folder::new();
     let table = "Gene;Effect;Error\n=A1;0,5;1\nb;NA;1\n007;-1,5;2\n";

@@ -68,10 +68,15 @@ fn describe_measurements(
     account: &mut Account,
 ) -> Vec<(String, Rounded)> {
     let (edges, centers, widths) = (data.bins.edges(), data.bins.centers(), data.bins.widths());
+    // Squares are taken in this unit, so that they neither overflow nor vanish.
+    let unit = data.bins.high() - data.bins.low();
     let sd = |weights: &[f64]| {
         let mean = mean(&centers, weights);
-        let square = |bin: usize| (centers[bin] - mean).powi(2) + widths[bin].powi(2) / 12.0;
+        let square = |bin: usize| {
+            ((centers[bin] - mean) / unit).powi(2) + (widths[bin] / unit).powi(2) / 12.0
+        };
         weights.iter().enumerate().map(|(bin, weight)| weight * square(bin)).sum::<f64>().sqrt()
+            * unit
     };
     let spread = report.summarise(sd);
     // The NPMLE has no interval to set the digits, so the spread does.
@@ -96,8 +101,9 @@ fn describe_measurements(
     ));
     if units > 1 {
         let raw_mean = data.estimates.iter().sum::<f64>() / units as f64;
-        let squares: f64 = data.estimates.iter().map(|value| (value - raw_mean).powi(2)).sum();
-        let raw_sd = significant((squares / (units - 1) as f64).sqrt(), 3);
+        let squares: f64 =
+            data.estimates.iter().map(|value| ((value - raw_mean) / unit).powi(2)).sum();
+        let raw_sd = significant(unit * (squares / (units - 1) as f64).sqrt(), 3);
         account
             .answer
             .push(format!("The estimates as measured, noise and all, have an SD of {raw_sd}."));
