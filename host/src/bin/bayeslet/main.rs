@@ -38,8 +38,8 @@ Exit status: 0 for an answer, 1 for an unconverged fit or a failed cross-check, 
 
 #[derive(Debug, Subcommand)]
 enum Command {
-    Precision(precision::Command),
-    Deconvolve(deconvolve::Command),
+    Precision(Box<precision::Command>),
+    Deconvolve(Box<deconvolve::Command>),
     Fleet(fleet::Command),
     Crosscheck(crosscheck::Command),
 }

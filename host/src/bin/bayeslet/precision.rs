@@ -91,7 +91,7 @@ fn percent(text: &str) -> Result<Positive, OptionError> {
 
 #[derive(Clone, Debug)]
 enum PriorOption {
-    Family(Prior),
+    Family(Box<Prior>),
     Table(PathBuf),
 }
 
@@ -100,7 +100,7 @@ impl FromStr for PriorOption {
 
     fn from_str(text: &str) -> Result<Self, OptionError> {
         match text.parse() {
-            Ok(prior) => Ok(Self::Family(prior)),
+            Ok(prior) => Ok(Self::Family(Box::new(prior))),
             Err(_) if Path::new(text).exists() => Ok(Self::Table(text.into())),
             Err(error) => Err(error),
         }
@@ -110,7 +110,7 @@ impl FromStr for PriorOption {
 fn prior(option: &Option<PriorOption>) -> Result<Prior> {
     Ok(match option {
         None => Prior::Reference,
-        Some(PriorOption::Family(prior)) => prior.clone(),
+        Some(PriorOption::Family(prior)) => Prior::clone(prior),
         Some(PriorOption::Table(path)) => {
             Prior::Table(PriorTable::load(path).with_context(|| path.display().to_string())?)
         }
