@@ -47,7 +47,7 @@ impl<F: Real> Totals<F> {
     pub const ZERO: Self = Self { merit: F::ZERO, ln_scale: F::ZERO, starved: false };
 }
 
-/// The Hessian is updated for this many units at once, which halves its loads and stores.
+/// The Hessian is updated for this many units at once, which saves loads and stores.
 const BLOCK: usize = 4;
 
 /// Adds units to a [`Pass`], one row at a time.
