@@ -2,8 +2,8 @@
 
 pub(crate) mod ldl;
 pub mod normal;
-pub(crate) mod slices;
 mod real;
+pub(crate) mod slices;
 mod sum;
 mod truncated;
 
