@@ -2,7 +2,6 @@
 //!
 //! `cargo bench -p bayeslet --bench posterior [-- FILTER]` runs the cases whose names hold
 //! `FILTER`. `PYTHON` names a Python with the packages of `posterior/requirements.txt`.
-//! A case whose name starts with `slow` takes minutes, and runs only if `FILTER` does too.
 
 #[path = "../tests/posterior/populations.rs"]
 mod populations;
@@ -91,33 +90,33 @@ fn beside_numpyro(filter: &str) -> bool {
 }
 
 fn by_itself(filter: &str) {
-    let (gp, sparse, flat) = (Prior::GaussianProcess, Prior::Dirichlet(0.1), Prior::Dirichlet(1.0));
+    let [gp, sparse, flat] =
+        [Prior::GaussianProcess, Prior::Dirichlet(0.1), Prior::Dirichlet(1.0)].map(Some);
     // The name, population, units, prior and bins.
     let cases = [
-        ("defaults spike 8", "spike", 8, gp, None),
-        ("defaults spike 1500", "spike", 1500, gp, None),
-        ("defaults spike 20000", "spike", 20_000, gp, None),
-        ("defaults smooth 20000", "smooth", 20_000, gp, None),
-        ("defaults heavy-tailed 20000", "heavy-tailed", 20_000, gp, None),
-        ("defaults smooth 1000000", "smooth", 1_000_000, gp, None),
+        ("defaults spike 8", "spike", 8, None, None),
+        ("defaults spike 1500", "spike", 1500, None, None),
+        ("defaults spike 20000", "spike", 20_000, None, None),
+        ("defaults smooth 20000", "smooth", 20_000, None, None),
+        ("defaults heavy-tailed 20000", "heavy-tailed", 20_000, None, None),
+        ("defaults smooth 1000000", "smooth", 1_000_000, None, None),
         ("gp 1500 x 70", "spike", 1500, gp, Some(seventy_bins())),
         ("gp 1500 x 300", "spike", 1500, gp, Bins::equal(-2.05, 4.95, 300).ok()),
         ("dirichlet:0.1 1500 x 70", "spike", 1500, sparse, Some(seventy_bins())),
         ("dirichlet:1 100000 x 70", "spike", 100_000, flat, Some(seventy_bins())),
-        ("defaults spike 100000", "spike", 100_000, gp, None),
-        ("slow spike 1000000", "spike", 1_000_000, gp, None),
+        ("defaults spike 100000", "spike", 100_000, None, None),
+        ("defaults spike 1000000", "spike", 1_000_000, None, None),
     ];
     println!("\nDefault sampling, run until converged.\n");
     println!(
         "| Case | Bins | Method | Least ESS | One thread | Two threads | Ratio | Each unit's result, one thread |"
     );
     println!("|---|---|---|---|---|---|---|---|");
-    let wanted = |name: &str| {
-        name.contains(filter) && name.starts_with("slow") == filter.starts_with("slow")
-    };
-    for (name, population, units, prior, bins) in cases.iter().filter(|case| wanted(case.0)) {
+    for (name, population, units, prior, bins) in
+        cases.iter().filter(|case| case.0.contains(filter))
+    {
         let sample = simulated(population, *units);
-        let options = Options { prior: Some(*prior), ..Options::default() };
+        let options = Options { prior: *prior, ..Options::default() };
         let fit = || -> Fit {
             bins.clone()
                 .map_or_else(|| sample.fit(&options), |bins| options.fit(sample.on(bins)).unwrap())

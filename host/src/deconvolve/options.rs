@@ -17,7 +17,7 @@ pub struct Options {
     /// How to fit.
     pub method: Method,
     /// The prior of a posterior. The default is the Gaussian process, but the flat Dirichlet for
-    /// a matrix, whose columns need have no order.
+    /// a matrix, whose columns need have no order, and above [`Prior::MOST_UNITS_FOR_GP`].
     pub prior: Option<Prior>,
     /// The arithmetic of the NPMLE. The core's makes [`Method::Auto`] choose the NPMLE.
     pub engine: Engine,
@@ -53,8 +53,10 @@ impl Options {
         }
         let prior = match (self.prior, likelihoods.measurements()) {
             (Some(prior), _) => prior.checked()?,
-            (None, Some(_)) => Prior::GaussianProcess,
-            (None, None) => Prior::Dirichlet(1.0),
+            (None, Some(_)) if likelihoods.units() <= Prior::MOST_UNITS_FOR_GP => {
+                Prior::GaussianProcess
+            }
+            (None, _) => Prior::Dirichlet(1.0),
         };
         let posterior = Posterior::find(&likelihoods, prior, self, progress)?;
         Ok(Fit::of_posterior(likelihoods, posterior))
@@ -117,6 +119,10 @@ pub enum Prior {
 }
 
 impl Prior {
+    /// The most units for which the Gaussian process is the default. More outweigh either prior,
+    /// and about a spike they pin the log weights to a surface too thin and curved to sample.
+    pub const MOST_UNITS_FOR_GP: usize = 100_000;
+
     /// The limits of the Dirichlet's alpha.
     pub const ALPHA: RangeInclusive<f64> = 1e-6..=1e9;
 
