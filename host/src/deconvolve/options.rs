@@ -11,13 +11,18 @@ use super::{Error, Fit, Posterior};
 use crate::mcmc::{Progress, Sampling};
 use crate::mixture::{Bins, Engine, Likelihoods, NpmleOptions};
 
+/// More units than this outweigh either prior. About a spike they also pin the Gaussian process to a
+/// surface too thin and curved to sample, where the Dirichlet's coordinates still serve.
+const MANY_UNITS: usize = 100_000;
+
 /// The choices of a deconvolution.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Options {
     /// How to fit.
     pub method: Method,
     /// The prior of a posterior. The default is the Gaussian process, but the flat Dirichlet for
-    /// a matrix, whose columns need have no order, and above [`Prior::MOST_UNITS_FOR_GP`].
+    /// a matrix, whose columns need have no order, and for over 100,000 units on which
+    /// the process does not converge at the first try.
     pub prior: Option<Prior>,
     /// The arithmetic of the NPMLE. The core's makes [`Method::Auto`] choose the NPMLE.
     pub engine: Engine,
@@ -51,14 +56,21 @@ impl Options {
                 likelihoods.npmle(&NpmleOptions { engine: self.engine, ..Default::default() })?;
             return Ok(Fit::of_npmle(likelihoods, npmle, self.engine));
         }
-        let prior = match (self.prior, likelihoods.measurements()) {
-            (Some(prior), _) => prior.checked()?,
-            (None, Some(_)) if likelihoods.units() <= Prior::MOST_UNITS_FOR_GP => {
-                Prior::GaussianProcess
+        let find = |prior, options: &Self| Posterior::find(&likelihoods, prior, options, progress);
+        let posterior = match (self.prior, likelihoods.measurements()) {
+            (Some(prior), _) => find(prior.checked()?, self)?,
+            (None, None) => find(Prior::Dirichlet(1.0), self)?,
+            (None, Some(_)) if likelihoods.units() <= MANY_UNITS => {
+                find(Prior::GaussianProcess, self)?
             }
-            (None, _) => Prior::Dirichlet(1.0),
+            (None, Some(_)) => {
+                let once = Self { sampling: Sampling { doublings: 0, ..self.sampling }, ..*self };
+                match find(Prior::GaussianProcess, &once)? {
+                    smooth if smooth.converged() => smooth,
+                    _ => find(Prior::Dirichlet(1.0), self)?,
+                }
+            }
         };
-        let posterior = Posterior::find(&likelihoods, prior, self, progress)?;
         Ok(Fit::of_posterior(likelihoods, posterior))
     }
 
@@ -119,10 +131,6 @@ pub enum Prior {
 }
 
 impl Prior {
-    /// The most units for which the Gaussian process is the default. More outweigh either prior,
-    /// and about a spike they pin the log weights to a surface too thin and curved to sample.
-    pub const MOST_UNITS_FOR_GP: usize = 100_000;
-
     /// The limits of the Dirichlet's alpha.
     pub const ALPHA: RangeInclusive<f64> = 1e-6..=1e9;
 

@@ -29,7 +29,7 @@ pub struct Command {
     /// auto (laplace if it passes its check, else nuts), npmle, laplace or nuts
     #[arg(long, default_value = "auto")]
     method: Method,
-    /// gp (smooth) or dirichlet:ALPHA [default: gp; dirichlet:1 for a matrix or over 100,000 units]
+    /// gp (smooth) or dirichlet:ALPHA [default: gp; for a matrix, dirichlet:1]
     #[arg(long)]
     prior: Option<Prior>,
     /// For npmle: host is f64 on all threads; core is the device's own f32 code
