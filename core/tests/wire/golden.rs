@@ -1,0 +1,130 @@
+//! Bytes that every later release must read. Never change them; add those of a new version.
+//!
+//! They were put together from `docs/wire-format.md` with Python's `struct`, `zlib` and `cobs`.
+
+use std::fmt::Debug;
+
+use bayeslet_core::precision::{Intervals, Readings, Runs, Scale, Specimens, Table, Watch};
+use bayeslet_core::wire::{self, Brief, Error, Estimate, Record, Sender, SigmaPrior, Telemetry};
+
+use crate::{framed, received, saved};
+
+const READINGS: &str = "\
+    01 01 1e 00 00 00 80 40 00 00 00 00 00 02 00 00 80 3f 00 00 00 00 00 00 \
+    00 3f 00 00 00 3f 00 00 00 00 02 9a 78 fb";
+const INTERVALS: &str = "\
+    01 02 5c 00 00 00 80 40 00 00 00 00 00 01 00 00 00 3f 04 00 00 00 00 00 \
+    00 00 00 00 ca f2 49 71 00 00 00 00 00 00 00 00 ca f2 49 71 00 00 00 00 \
+    00 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00 03 00 00 80 \
+    be 00 00 80 3e 02 00 00 40 3f 00 00 a0 3f 01 00 00 80 ff 00 00 00 c0 01 \
+    eb d9 d5 47";
+const SPECIMENS: &str = "\
+    01 03 26 00 00 01 00 00 80 3f 02 01 00 00 00 3f 00 00 00 3f 00 00 00 00 \
+    00 00 80 3f 00 00 80 3f 00 00 00 00 00 00 01 00 00 00 47 37 b8 fc";
+const RUNS: &str = "\
+    01 04 42 00 00 00 80 40 00 00 00 00 00 00 00 04 02 00 00 00 3f 00 00 80 \
+    3f 00 00 00 00 ca f2 49 71 00 00 00 00 00 00 00 00 00 00 00 00 00 00 01 \
+    02 02 00 00 40 40 00 00 00 00 00 00 80 3e 00 00 00 3f 00 00 00 00 b1 52 \
+    62 27";
+const WATCH: &str = "\
+    01 05 a7 00 00 00 00 80 40 00 00 00 00 00 02 00 00 80 3f 00 00 00 00 00 \
+    00 00 3f 00 00 00 3f 00 00 00 00 00 00 80 40 00 00 00 00 00 00 c0 40 00 \
+    00 00 00 00 00 c0 40 00 00 00 00 00 00 80 40 00 00 00 00 00 00 80 3f 00 \
+    00 00 00 00 00 80 3f 00 00 00 00 00 00 80 3f 00 00 00 00 00 00 80 3f 00 \
+    00 00 00 00 00 00 3f 00 00 80 3f 00 00 00 00 00 00 80 3f 00 00 00 00 00 \
+    00 00 40 00 01 00 00 00 00 ca f2 49 71 00 00 00 00 00 00 00 00 ca f2 49 \
+    71 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00 80 3f 00 00 00 00 00 \
+    00 00 00 fa f5 e6 99";
+const SENDER: &str = "01 06 05 00 92 08 07 ac 02 1e fe a4 e2";
+const TELEMETRY: &str = "\
+    00 04 01 07 35 06 92 08 07 ac 02 02 02 03 01 01 01 03 a0 40 01 01 01 01 \
+    01 01 02 40 06 01 33 33 73 3f 01 03 40 40 01 03 80 3f 01 04 80 42 01 01 \
+    03 a0 40 01 03 50 c1 01 07 b8 41 22 64 37 82 00";
+const PRIOR: &str = "\
+    00 04 01 08 16 02 01 01 03 40 c0 01 01 03 3f 03 01 01 02 c0 01 01 01 01 \
+    01 07 80 bf e4 11 78 7d 00";
+const LATER: &str = "02 01 03 00 01 02 03 2d 3e f2 2c";
+
+fn bytes(hex: &str) -> Vec<u8> {
+    hex.split_whitespace().map(|byte| u8::from_str_radix(byte, 16).unwrap()).collect()
+}
+
+fn holds<T: Record + PartialEq + Debug>(golden: &str, value: &T) {
+    assert_eq!(&wire::restore::<T>(&bytes(golden)).unwrap(), value);
+    assert_eq!(saved(value), bytes(golden));
+}
+
+fn pair(first: f32, second: f32) -> Readings {
+    let mut readings = Readings::new();
+    readings.push(first).unwrap();
+    readings.push(second).unwrap();
+    readings
+}
+
+#[test]
+fn readings() {
+    holds(READINGS, &pair(4.0, 6.0));
+}
+
+#[test]
+fn intervals() {
+    let mut intervals = Intervals::<8>::on(Scale::Linear).with_step(0.5);
+    for reading in [4.0, 5.0, 4.0] {
+        intervals.push(reading).unwrap();
+    }
+    intervals.push_below(2.0).unwrap();
+    holds(INTERVALS, &intervals);
+}
+
+#[test]
+fn specimens() {
+    let mut specimens = Specimens::on(Scale::Linear).with_step(1.0);
+    specimens.add(&pair(4.0, 6.0)).unwrap();
+    holds(SPECIMENS, &specimens);
+}
+
+#[test]
+fn runs() {
+    let mut runs = Runs::<8>::on(Scale::Linear);
+    runs.add(&pair(4.0, 6.0)).unwrap();
+    runs.add(&pair(8.0, 10.0)).unwrap();
+    holds(RUNS, &runs);
+}
+
+#[test]
+fn watch() {
+    let mut watch = Watch::on(Scale::Linear);
+    watch.push(4.0).unwrap();
+    watch.push(6.0).unwrap();
+    watch.push_censored();
+    holds(WATCH, &watch);
+}
+
+#[test]
+fn sender_and_telemetry() {
+    let mut sender = Sender { device: 1042, series: 7, sequence: 300 };
+    holds(SENDER, &sender);
+
+    let sigma = Estimate { median: 3.0, lower: 1.0, upper: 64.0 };
+    let mu = Some(Estimate { median: 5.0, lower: -13.0, upper: 23.0 });
+    let report = Some(Brief { level: 0.95, sigma, mu });
+    let readings = Readings::from_summary(2, 5.0, 2.0).unwrap();
+    let (expected, mut line) = (Telemetry { sender, digest: (&readings).into(), report }, vec![]);
+    sender.send(&readings, report, |byte| line.push(byte)).unwrap();
+    assert_eq!(line, bytes(TELEMETRY));
+    assert_eq!(wire::restore(&received::<99>(&bytes(TELEMETRY))[0]), Ok(expected));
+}
+
+#[test]
+fn prior() {
+    let table = Table { first: -3.0, step: 0.5, ln_density: &[-2.0, 0.0, -1.0] };
+    let prior = SigmaPrior::new(Scale::Log, table).unwrap();
+    assert_eq!(framed(&saved(&prior)), bytes(PRIOR));
+    assert_eq!(wire::restore(&received::<99>(&bytes(PRIOR))[0]), Ok(prior));
+}
+
+#[test]
+fn a_later_version_has_its_own_error() {
+    assert_eq!(wire::restore::<Readings>(&bytes(LATER)), Err(Error::LaterVersion));
+    assert_eq!(wire::restore::<Watch>(&bytes(LATER)), Err(Error::LaterVersion));
+}
