@@ -140,7 +140,10 @@ fn times() {
             let analysis = analyse(devices, &Options::default());
             let seconds = start.elapsed().as_secs_f64();
             let coverage = Score::of(&analysis, &sigmas).coverage;
-            println!("| {count} | {name} | {seconds:.2} | {coverage:.3} | {} |", analysis.converged);
+            println!(
+                "| {count} | {name} | {seconds:.2} | {coverage:.3} | {} |",
+                analysis.converged
+            );
         }
     }
 }

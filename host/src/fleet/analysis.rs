@@ -10,7 +10,7 @@ use super::table::ScaleName;
 use super::{Device, Error, Fleet, PriorTable, Scale, axis, flags, population};
 use crate::deconvolve::Posterior;
 use crate::mcmc::{Diagnostics, Progress, Sampling};
-use crate::mixture::Bins;
+use crate::mixture::{Bins, Likelihoods};
 use crate::{Flag, Summary};
 
 /// The devices that share one matrix of likelihoods.
@@ -130,6 +130,8 @@ impl Fleet {
             _ => Ok(smooth.table(self.scale)?),
         };
 
+        let new_device = population::blurred(fit.weights(), &telling, &bins);
+
         let mut flags = self.flags.clone();
         flags.extend(flags::small_fleet(telling.len()));
         flags.extend(flags::bounded(&self.devices, &likelihoods));
@@ -146,7 +148,7 @@ impl Fleet {
         let shown = devices.iter().map(|device| device.sigma.median.ln()).chain(ends);
         Ok(Analysis {
             scale: self.scale,
-            population: population.summary(level),
+            population: flat.given(&new_device).summary(level),
             share_over_limit: limit.map(share_over),
             density: density(&bins, &posterior.bands(level)?, &smooth, shown),
             over_limit,
@@ -169,10 +171,12 @@ fn shrink(
 ) -> Result<Vec<DeviceResult>, Error> {
     // The larger the fleet, the less its draws differ.
     let populations = posterior.draws.thinned((4_000_000 / devices.len()).clamp(128, 4000));
+    let populations = population::blurred(&populations, likelihoods, bins);
     let block = |(devices, likelihoods): (&[Device], &[Likelihood])| {
         let profiles: Vec<_> = likelihoods.iter().map(|one| Profile::new(one, bins)).collect();
         let rows = profiles.iter().flat_map(|profile| profile.row(bins)).collect();
-        let probabilities = interim(rows, &populations, bins.count());
+        let probabilities = Likelihoods::matrix(rows, bins.count())?
+            .bin_probabilities(&populations, 0..devices.len())?;
         let result = |((device, profile), probabilities): ((&Device, &Profile), &[f64])| {
             let posterior = profile.given(probabilities);
             DeviceResult {
@@ -222,15 +226,4 @@ fn density(
     };
     let bands = bins.centers().into_iter().zip(bins.widths()).zip(weights).map(band);
     bands.take(last + 2).skip(first.saturating_sub(1)).collect()
-}
-
-/// Stands in until the mixture gives bin probabilities.
-fn interim(rows: Vec<f64>, populations: &[f64], columns: usize) -> Vec<f64> {
-    let draws = populations.len() / columns;
-    let x = faer::MatRef::from_column_major_slice(populations, columns, draws);
-    let l = faer::MatRef::from_column_major_slice(&rows, columns, rows.len() / columns);
-    let fits = x.transpose() * l;
-    let pulls =
-        x * faer::Mat::from_fn(draws, l.ncols(), |d, i| 1.0 / (fits[(d, i)] * draws as f64));
-    rows.iter().enumerate().map(|(at, value)| value * pulls[(at % columns, at / columns)]).collect()
 }

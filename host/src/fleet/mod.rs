@@ -23,6 +23,7 @@ mod likelihood;
 mod population;
 mod prior;
 mod profile;
+mod recompute;
 mod table;
 
 pub use analysis::{Analysis, Band, DeviceResult, Options};
@@ -30,4 +31,5 @@ pub use bayeslet_core::precision::Scale;
 pub use capture::{Capture, Source};
 pub use devices::{Device, Fleet};
 pub use error::Error;
+pub use recompute::recompute;
 pub use table::{PriorTable, TableError};

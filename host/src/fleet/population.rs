@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use bayeslet_core::math::normal;
+
 use super::likelihood::Likelihood;
 use super::profile::Profile;
 use super::{Error, axis};
@@ -18,13 +20,38 @@ pub(super) fn fit(
 ) -> Result<Fit, Error> {
     let (mut rows, mut counts) = (Vec::new(), Vec::new());
     for (likelihood, count) in merged(likelihoods, bins) {
-        rows.extend(Profile::new(&likelihood, bins).row(bins));
+        rows.extend(Profile::fine(&likelihood, bins).row(bins));
         counts.push(count);
     }
     let matrix = Likelihoods::matrix(rows, bins.count())?.with_weights(counts)?;
     let (method, prior) = (Method::Nuts, Some(Prior::GaussianProcess));
     let options = deconvolve::Options { method, prior, sampling, ..Default::default() };
     Ok(options.fit_with_progress(matrix, progress)?)
+}
+
+/// Blurs sets of bin weights by the least spread that the fleet could tell from none.
+///
+/// N devices show a variance only to about 1.5 se² / √N. Without the blur, a fleet whose SDs happen
+/// to agree gets intervals that are too narrow for all its devices at once.
+pub(super) fn blurred(populations: &[f64], likelihoods: &[Likelihood], bins: &Bins) -> Vec<f64> {
+    let information: f64 = likelihoods.iter().map(|one| one.standard_error().powi(-4)).sum();
+    let sd = (1.5 / information.sqrt()).sqrt();
+    let spread = |centre: f64| -> Vec<f64> {
+        let below = |edge: f64| normal::cdf((edge - centre) / sd);
+        let inside = below(bins.high()) - below(bins.low());
+        bins.edges()
+            .windows(2)
+            .map(|bin| (below(bin[1]) - below(bin[0])).max(0.0) / inside)
+            .collect()
+    };
+    let kernel: Vec<_> = bins.centers().into_iter().map(spread).collect();
+    let mut blurred = vec![0.0; populations.len()];
+    for (weights, sums) in populations.chunks(bins.count()).zip(blurred.chunks_mut(bins.count())) {
+        for (weight, shares) in weights.iter().zip(&kernel) {
+            sums.iter_mut().zip(shares).for_each(|(sum, share)| *sum += weight * share);
+        }
+    }
+    blurred
 }
 
 /// Devices that are alike, as their mean and their count, so that a large fleet samples as fast

@@ -9,8 +9,10 @@ use crate::mixture::Bins;
 
 /// A log likelihood this far below its greatest counts for nothing.
 const NEGLIGIBLE: f64 = 25.0;
-/// The longest piece, in standard errors. It moves a quantile by under 0.2% of one.
+/// The longest piece, in standard errors, for one device's posterior.
 const LONGEST_PIECE: f64 = 0.25;
+/// The same for the population's fit, in which the errors of all devices add up.
+const LONGEST_FINE_PIECE: f64 = 0.01;
 
 /// A stretch of t = ln sigma within one bin.
 #[derive(Clone, Copy, Debug)]
@@ -59,6 +61,14 @@ pub(super) struct Profile {
 
 impl Profile {
     pub fn new(likelihood: &Likelihood, bins: &Bins) -> Self {
+        Self::in_pieces(likelihood, bins, LONGEST_PIECE)
+    }
+
+    pub fn fine(likelihood: &Likelihood, bins: &Bins) -> Self {
+        Self::in_pieces(likelihood, bins, LONGEST_FINE_PIECE)
+    }
+
+    fn in_pieces(likelihood: &Likelihood, bins: &Bins, longest: f64) -> Self {
         let sd = likelihood.ln_sd.exp();
         let node = |t: f64| {
             let ratio = (t - likelihood.ln_sd).exp();
@@ -66,7 +76,7 @@ impl Profile {
             Node { t, sigma: ratio * sd, ln_value, value: ln_value.exp() }
         };
         let (low, high) = likelihood.window(NEGLIGIBLE);
-        let per_length = 1.0 / (LONGEST_PIECE * likelihood.standard_error());
+        let per_length = 1.0 / (longest * likelihood.standard_error());
         let (mut pieces, mut masses) = (Vec::with_capacity(128), vec![0.0; bins.count()]);
         let mut from = node(low.max(bins.low()));
         for (bin, &edge) in bins.edges()[1..].iter().enumerate() {

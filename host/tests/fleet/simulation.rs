@@ -87,7 +87,9 @@ impl Score {
         Self {
             raw_error: mean(scattered().map(|(one, &sigma)| error(one.sd.unwrap(), sigma))),
             shrunk_error: mean(scattered().map(|(one, &sigma)| error(one.sigma.median, sigma))),
-            coverage: share(pairs().map(|(one, s)| (one.sigma.lower..=one.sigma.upper).contains(s))),
+            coverage: share(
+                pairs().map(|(one, s)| (one.sigma.lower..=one.sigma.upper).contains(s)),
+            ),
         }
     }
 }
