@@ -16,7 +16,7 @@ const FILE_LIMIT: u64 = 1 << 20;
 ///
 /// Every table fits in a frame, so the host and a device use the very same numbers.
 #[derive(Clone, Debug, PartialEq)]
-pub struct PriorTable(SigmaPrior);
+pub struct PriorTable(Box<SigmaPrior>);
 
 /// Why a prior table is refused.
 #[derive(Debug, thiserror::Error)]
@@ -89,7 +89,7 @@ impl PriorTable {
         if !(3..=SigmaPrior::MAX_VALUES).contains(&length) {
             return Err(TableError::Length(length));
         }
-        SigmaPrior::new(scale, table).map(Self).map_err(|_| TableError::Impossible)
+        SigmaPrior::new(scale, table).map(Box::new).map(Self).map_err(|_| TableError::Impossible)
     }
 
     /// Reads a JSON file.
@@ -173,7 +173,7 @@ impl PriorTable {
     /// The frame to send to a device's [`Receiver`](wire::Receiver).
     pub fn to_frame(&self) -> Vec<u8> {
         let (mut buffer, mut frame) = ([0; SigmaPrior::MAX_BYTES], Vec::new());
-        let record = wire::save(&self.0, &mut buffer).expect("a checked table fits its record");
+        let record = wire::save(&*self.0, &mut buffer).expect("a checked table fits its record");
         wire::write_frame(record, |byte| frame.push(byte));
         frame
     }
