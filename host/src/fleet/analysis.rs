@@ -124,13 +124,13 @@ impl Fleet {
         let over_limit = probably_over(&devices);
         let flat = Profile::new(&Likelihood::FLAT, &bins);
         let population = flat.given(fit.weights());
-        let smooth = SmoothPrior::new(&bins, fit.weights(), &population);
+        let blurred = population::blurred(fit.weights(), &telling, &bins);
+        let new_device = flat.given(&blurred);
+        let smooth = SmoothPrior::new(&bins, &blurred, &new_device);
         let prior = match telling.len() {
             few @ 0..Self::FEWEST_FOR_PRIOR => Err(few),
             _ => Ok(smooth.table(self.scale)?),
         };
-
-        let new_device = population::blurred(fit.weights(), &telling, &bins);
 
         let mut flags = self.flags.clone();
         flags.extend(flags::small_fleet(telling.len()));
@@ -148,7 +148,7 @@ impl Fleet {
         let shown = devices.iter().map(|device| device.sigma.median.ln()).chain(ends);
         Ok(Analysis {
             scale: self.scale,
-            population: flat.given(&new_device).summary(level),
+            population: new_device.summary(level),
             share_over_limit: limit.map(share_over),
             density: density(&bins, &posterior.bands(level)?, &smooth, shown),
             over_limit,
