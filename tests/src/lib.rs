@@ -22,3 +22,8 @@ pub fn in_checkout(path: &str) -> PathBuf {
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/integration.md")]
 struct IntegrationGuide;
+
+/// Compiles the README's.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;
