@@ -1,8 +1,8 @@
 # Times R mixsqp at its fastest settings, likelihoods included.
-# Arguments: a file of doubles (all estimates, then all standard errors), the number of units,
-# the outer edges, the number of bins, and the number of runs.
+# Arguments: a file of doubles (all estimates, then all standard errors), the
+# number of units, the outer edges, the number of bins and the number of runs.
 # Prints the least time in seconds, then the weights.
-library(mixsqp)
+invisible(loadNamespace("mixsqp"))
 
 arguments <- commandArgs(trailingOnly = TRUE)
 sizes <- as.numeric(arguments[-1])
@@ -14,7 +14,7 @@ estimate <- data[seq_len(units)]
 se <- data[units + seq_len(units)]
 
 fit <- function() {
-  # One call of pnorm for each edge, and a column at a time, which needs the least memory.
+  # One call of pnorm for each edge, a column at a time, to spare memory.
   likelihoods <- matrix(0, units, bins)
   below <- pnorm((edges[1] - estimate) / se)
   for (bin in seq_len(bins)) {
@@ -23,9 +23,10 @@ fit <- function() {
     below <- above
   }
   control <- list(
-    tol.svd = 0, maxiter.activeset = 1000, normalize.rows = FALSE, eps = 0, verbose = FALSE
+    tol.svd = 0, maxiter.activeset = 1000, normalize.rows = FALSE,
+    eps = 0, verbose = FALSE
   )
-  suppressWarnings(mixsqp(likelihoods, control = control))$x
+  suppressWarnings(mixsqp::mixsqp(likelihoods, control = control))$x
 }
 
 least <- Inf
