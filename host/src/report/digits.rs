@@ -78,11 +78,15 @@ impl Rounded {
         })
     }
 
-    /// A share or a ratio, times `factor` and with a percent sign.
-    pub fn percent(summary: &Summary, factor: f64) -> Self {
-        let [median, lower, upper] =
-            [summary.median, summary.lower, summary.upper].map(|value| factor * value);
-        let percent = Summary { mean: None, median, lower, upper };
+    /// A CV, which is in percent already and may be as small as it likes.
+    pub fn cv(summary: &Summary) -> Self {
+        let Self { median, lower, upper } = Self::positive(summary);
+        Self { median: median + "%", lower: lower + "%", upper: upper + "%" }
+    }
+
+    /// A share, in percent.
+    pub fn share(summary: &Summary) -> Self {
+        let percent = summary.map(|share| 100.0 * share);
         Self::by(&percent, |place, value| Place(place.0.max(-4)).write(value) + "%")
     }
 

@@ -21,7 +21,7 @@ pub(super) fn account(report: &Deconvolution<'_>) -> Result<Account, Error> {
     };
     for &(low, high) in ranges {
         let mass = fit.mass(low, high, level)?;
-        let mut share = Rounded::percent(&mass, 100.0);
+        let mut share = Rounded::share(&mass);
         if fit.posterior().is_none() {
             share.median = percent(mass.median);
         }
@@ -31,8 +31,7 @@ pub(super) fn account(report: &Deconvolution<'_>) -> Result<Account, Error> {
     if let Some(posterior) = fit.posterior() {
         if fit.bins().is_none() {
             let bands = posterior.bands(level)?;
-            let share =
-                |at: usize| (format!("column {}", at + 1), Rounded::percent(&bands[at], 100.0));
+            let share = |at: usize| (format!("column {}", at + 1), Rounded::share(&bands[at]));
             rows.splice(0..0, heaviest(fit).into_iter().map(share));
         }
         account.tables.push(Grid::of_estimates("Population", level, rows));

@@ -95,7 +95,7 @@ impl Devices<'_> {
             population.upper,
             digits::level(options.level),
         ));
-        let share = analysis.share_over_limit.map(|share| Rounded::percent(&share, 100.0));
+        let share = analysis.share_over_limit.map(|share| Rounded::share(&share));
         let rows = [
             Some((format!("{sd} of a new device"), population)),
             share.map(|share| ("share over the limit".into(), share)),

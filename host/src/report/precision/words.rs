@@ -93,7 +93,7 @@ fn scatter(report: &Precision<'_>) -> String {
         _ if options.log && analysis.sigma.median > 0.5 => {
             (Rounded::positive(&exponential(sd)), "-fold".to_owned(), "geometric SD")
         }
-        Some(cv) => (Rounded::percent(&cv, 1.0), String::new(), "coefficient of variation, CV"),
+        Some(cv) => (Rounded::cv(&cv), String::new(), "coefficient of variation, CV"),
         None => (Rounded::positive(sd), report.model_unit(), "standard deviation, SD"),
     };
     let (Rounded { median, lower, upper }, unit, name) = in_words(&analysis.sigma, analysis.cv);
@@ -155,7 +155,7 @@ fn estimates(report: &Precision<'_>) -> Grid {
     let Precision { options, analysis, .. } = *report;
     let scale = if options.log { " of ln(reading)" } else { "" };
     let sd = |name: &str, sd: &Summary| Some((format!("{name}{scale}"), Rounded::positive(sd)));
-    let cv = |name: &str, cv: Option<Summary>| Some((name.to_owned(), Rounded::percent(&cv?, 1.0)));
+    let cv = |name: &str, cv: Option<Summary>| Some((name.to_owned(), Rounded::cv(&cv?)));
     let mut rows = match &analysis.runs {
         Some(runs) => vec![
             sd("repeatability SD", &analysis.sigma),
