@@ -1,10 +1,12 @@
 //! Rounded and censored readings, and any prior on mu: each row is integrated on a grid of its own.
 
+use super::between::ln_between;
 use super::gaussian::{COARSEST_POOLED_STEP, NormalPrior, Scatter};
+use super::mu_prior::MuPrior;
 use super::{Axes, Setting, Terms};
 use crate::math::{Real, normal};
 use crate::precision::conditional::Knots;
-use crate::precision::data::{Cell, Tally, Value, step_variance};
+use crate::precision::data::{Cell, Tally, step_variance};
 use crate::precision::error::{in_range, positive};
 use crate::precision::float::{exp, ln, ln_1p, sqrt};
 use crate::precision::grid::{Curve, Search};
@@ -46,17 +48,6 @@ impl Pool {
         let [linear, square] = self.unevenness.map(|sum| sum / total.at_least(0.3));
         (self.mean - linear / self.count.at_least(1.0), 0.5 * square / total)
     }
-}
-
-#[derive(Clone, Copy, Debug)]
-enum MuPrior<'a> {
-    Normal(NormalPrior),
-    /// The row's axis is u = ln(mu / base), where the base lies at `start` and is `length` above zero.
-    Positive {
-        prior: LogPrior<'a>,
-        start: f32,
-        length: f32,
-    },
 }
 
 impl<'a> Inexact<'a> {
@@ -253,52 +244,9 @@ impl Terms for Inexact<'_> {
     }
 }
 
-impl<'a> MuPrior<'a> {
-    fn new(model: &Model<'a>, axes: &Axes) -> Result<Self, Error> {
-        match NormalPrior::new(&model.mu, axes) {
-            Err(Error::UnsupportedPrior) => {
-                // The base is the data's mean, or one unit above zero if that is higher.
-                let zero = in_range(axes.place(Value::from(0.0)))?;
-                let start = (zero + 1.0).at_least(0.0);
-                let length = (-zero).at_least(1.0);
-                Ok(Self::Positive {
-                    prior: model.mu.on_log_axis(length * axes.unit, 0.0)?,
-                    start,
-                    length,
-                })
-            }
-            normal => normal.map(Self::Normal),
-        }
-    }
-
-    fn mu_at(&self, u: f32) -> f32 {
-        match *self {
-            Self::Normal(_) => u,
-            Self::Positive { start, length, .. } => start + length * libm::expm1f(u),
-        }
-    }
-}
-
 /// Whether a cell needs its own term. Far from the mean the density is steep, and a cell is wide sooner.
 #[inline]
 fn is_wide(cell: &Cell, axes: &Axes, yardstick: f32) -> bool {
     let steepness = (axes.standardise(cell.low).abs() / (3.0 * yardstick)).at_least(1.0);
     cell.width() * steepness > NARROW * yardstick * axes.unit
-}
-
-/// ln(factor × P(low < Z < high)). `width` is high − low, free of their rounding.
-fn ln_between(low: f32, high: f32, width: f32, factor: f32) -> f32 {
-    // By symmetry, let the interval lean to the right.
-    let (near, far) = if low > -high { (low, high) } else { (-high, -low) };
-    let tail = |z: f32| if z < 13.0 { normal::cdf(-z) } else { 0.0 };
-    if width * (1.0 + far) < 0.2 {
-        let middle = near + 0.5 * width;
-        let bend = width * width * (middle * middle - 1.0) / 24.0;
-        normal::ln_pdf(middle) + ln(factor * width * (1.0 + bend))
-    } else if near < 10.0 {
-        ln(factor * (tail(near) - tail(far)))
-    } else {
-        let beyond = exp(-width * (near + 0.5 * width)) * far.mills();
-        normal::ln_pdf(near) + ln(factor * (near.mills() - beyond))
-    }
 }

@@ -3,9 +3,11 @@
 //! A row is a value of t = ln sigma. Everything here is standardised by [`Axes`], so that the
 //! data's mean is near 0 and their SD near 1.
 
+mod between;
 mod exact;
 mod gaussian;
 mod inexact;
+mod mu_prior;
 mod nested;
 mod pooled;
 
