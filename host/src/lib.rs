@@ -8,6 +8,7 @@ pub mod input;
 pub mod mcmc;
 pub mod mixture;
 pub mod precision;
+mod prior_table;
 #[cfg(feature = "report")]
 pub mod report;
 mod summary;

@@ -6,11 +6,11 @@ use serde::Serialize;
 use super::likelihood::Likelihood;
 use super::prior::SmoothPrior;
 use super::profile::Profile;
-use super::table::ScaleName;
 use super::{Device, Error, Fleet, PriorTable, Scale, axis, flags, population};
 use crate::deconvolve::Posterior;
 use crate::mcmc::{Diagnostics, Progress, Sampling};
 use crate::mixture::{Bins, Likelihoods};
+use crate::prior_table::ScaleName;
 use crate::{Flag, Summary};
 
 /// The devices that share one matrix of likelihoods.

@@ -24,7 +24,6 @@ mod population;
 mod prior;
 mod profile;
 mod recompute;
-mod table;
 
 pub use analysis::{Analysis, Band, DeviceResult, Options};
 pub use bayeslet_core::precision::Scale;
@@ -32,4 +31,5 @@ pub use capture::{Capture, Source};
 pub use devices::{Device, Fleet};
 pub use error::Error;
 pub use recompute::recompute;
-pub use table::{PriorTable, TableError};
+
+pub use crate::prior_table::{PriorTable, TableError};

@@ -4,7 +4,7 @@ use std::fmt;
 
 use bayeslet_core::precision::{self as core, Value};
 
-use crate::fleet::PriorTable;
+use crate::prior_table::PriorTable;
 
 /// A prior for mu or for sigma, on the model's scale.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -77,7 +77,7 @@ struct Document {
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Scale", rename_all = "lowercase")]
-pub(super) enum ScaleName {
+pub(crate) enum ScaleName {
     Linear,
     Log,
 }
