@@ -54,4 +54,20 @@ pub enum FlagKind {
     SmallFleet,
     /// Devices are probably over the limit.
     OverLimit,
+    /// Different devices send frames under one ID.
+    SharedId,
+    /// Lines of the input were not read as data.
+    PassedOver,
+    /// Standard errors rise with the estimates, so logarithms may suit them better.
+    LogScale,
+    /// A unit lies far from all the others.
+    FarUnit,
+    /// A laboratory, a site or a run stands out in mean or in scatter.
+    OutlyingGroup,
+    /// The scatter depends on the level.
+    LevelDependence,
+    /// A factor that explains the scatter was pooled on request.
+    Pooled,
+    /// One group of several has no answer.
+    GroupFailed,
 }
