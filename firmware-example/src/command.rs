@@ -2,13 +2,13 @@
 
 use crate::error::{Error, Result};
 use crate::number;
-use bayeslet_core::precision::{self, Limit, Prior, Scale, Value};
+use bayeslet_core::precision::{self, Grouping, Limit, Prior, Scale, Side, Value};
 use heapless::Vec;
 
 pub enum Command {
     Nothing,
     Reading(Side, Value),
-    New { design: Design, scale: Scale, step: Option<f32> },
+    New { grouping: Grouping, scale: Scale, step: Option<f32> },
     Next,
     MuPrior(Prior<'static>),
     SigmaPrior(Prior<'static>),
@@ -21,22 +21,6 @@ pub enum Command {
     Unit { estimate: Value, se: f32 },
     Deconvolve,
     Exit,
-}
-
-/// Where a reading lies, relative to its number.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Side {
-    At,
-    Below,
-    Above,
-}
-
-/// How the readings were taken.
-#[derive(Clone, Copy)]
-pub enum Design {
-    Repeats,
-    Specimens,
-    Runs,
 }
 
 impl Command {
@@ -81,18 +65,18 @@ impl Command {
 const UNKNOWN: Error = Error("this is neither a reading nor a command with its arguments");
 
 fn new_series(options: &[&str]) -> Result<Command> {
-    let (mut design, mut scale, mut step) = (Design::Repeats, Scale::Linear, None);
+    let (mut grouping, mut scale, mut step) = (Grouping::Repeats, Scale::Linear, None);
     let mut options = options.iter().copied();
     while let Some(option) = options.next() {
         match option {
-            "specimens" => design = Design::Specimens,
-            "runs" => design = Design::Runs,
+            "specimens" => grouping = Grouping::Specimens,
+            "runs" => grouping = Grouping::Runs,
             "log" => scale = Scale::Log,
             "step" => step = Some(positive(options.next().unwrap_or_default())?),
             _ => return Err(Error("`new` takes `specimens` or `runs`, `log`, and `step STEP`")),
         }
     }
-    Ok(Command::New { design, scale, step })
+    Ok(Command::New { grouping, scale, step })
 }
 
 fn prior(text: &str) -> Result<Prior<'static>> {

@@ -1,15 +1,18 @@
 //! The instrument's state, and what each command does to it.
 
 use crate::batch::Batch;
-use crate::command::{Command, Design};
+use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::report;
-use crate::series::Series;
-use bayeslet_core::precision::{Limit, Model, Prior, Scale};
-use bayeslet_core::wire::{self, Sender, SigmaPrior};
+use bayeslet_core::precision::{Grouping, Limit, Model, Prior, Scale, Series};
+use bayeslet_core::wire::{self, Record, Sender, SigmaPrior};
 use defmt::info;
 
+/// What a real instrument would write to a page of flash: the sender, and then the series.
+pub const PAGE_BYTES: usize = Sender::MAX_BYTES + <Series>::MAX_BYTES;
+
 pub struct Instrument {
+    sender: Sender,
     series: Series,
     model: Model<'static>,
     /// A table that arrived as a frame. It stands in for the model's prior of sigma.
@@ -21,8 +24,15 @@ pub struct Instrument {
 
 impl Instrument {
     pub fn new() -> Self {
-        let series = Series::new(Sender::new(0, 0), Design::Repeats, Scale::Linear, None);
-        Self { series, model: Model::new(), table: None, limit: None, status: 0 }
+        let series = Series::new(Grouping::Repeats, Scale::Linear, None);
+        Self {
+            sender: Sender::new(0, 0),
+            series,
+            model: Model::new(),
+            table: None,
+            limit: None,
+            status: 0,
+        }
     }
 
     pub fn obey(&mut self, command: Command, batch: &mut Batch) -> Result {
@@ -30,21 +40,24 @@ impl Instrument {
             Command::Nothing => {}
             Command::Reading(side, value) => {
                 self.series.push(side, value)?;
-                if !self.series.is_grouped() {
+                if self.series.grouping() == Grouping::Repeats {
                     self.log_progress(self.series.count() - 1);
                 }
+            }
+            Command::Next if self.series.grouping() == Grouping::Repeats => {
+                return Err(Error("`next` needs `new specimens` or `new runs` first"));
             }
             Command::Next => {
                 let before = self.series.count();
                 self.series.end_group()?;
                 self.log_progress(before);
             }
-            Command::New { design, scale, step } => self.restart(design, scale, step),
+            Command::New { grouping, scale, step } => self.restart(grouping, scale, step),
             Command::MuPrior(prior) => self.model.mu = prior,
             Command::SigmaPrior(prior) => (self.model.sigma, self.table) = (prior, None),
             Command::Limit(limit) => self.limit = limit,
             Command::Report => self.report()?,
-            Command::Id(device) => self.series.sender.device = device,
+            Command::Id(device) => self.sender.device = device,
             Command::Send => self.send()?,
             Command::Save => self.save()?,
             Command::Bins { low, high, count } => batch.restart(low, high, count)?,
@@ -60,7 +73,8 @@ impl Instrument {
     pub fn load(&mut self, frame: &[u8]) -> Result {
         match wire::restore(frame) {
             Err(wire::Error::WrongKind) => {
-                self.series = Series::restore(frame)?;
+                let rest = frame.get(Sender::MAX_BYTES..).unwrap_or_default();
+                (self.sender, self.series) = (wire::restore(frame)?, Series::restore(rest)?);
                 info!("restored the saved state");
             }
             table => {
@@ -72,9 +86,9 @@ impl Instrument {
     }
 
     #[inline(never)]
-    fn restart(&mut self, design: Design, scale: Scale, step: Option<f32>) {
-        let Sender { device, series, .. } = self.series.sender;
-        self.series = Series::new(Sender::new(device, series.wrapping_add(1)), design, scale, step);
+    fn restart(&mut self, grouping: Grouping, scale: Scale, step: Option<f32>) {
+        self.sender = Sender::new(self.sender.device, self.sender.series.wrapping_add(1));
+        self.series = Series::new(grouping, scale, step);
     }
 
     fn model(&self) -> Result<Model<'_>> {
@@ -100,22 +114,32 @@ impl Instrument {
         }
     }
 
+    /// A copy with no group under way, so that a report leaves no reading out.
+    fn completed(&self) -> Result<Series> {
+        let mut series = self.series.clone();
+        series.end_group()?;
+        Ok(series)
+    }
+
     #[inline(never)]
     fn report(&self) -> Result {
-        report::full(&self.model()?, &self.series.completed()?, self.limit)
+        report::full(&self.model()?, &self.completed()?, self.limit)
     }
 
     #[inline(never)]
     fn send(&mut self) -> Result {
-        let series = self.series.completed()?;
+        let series = self.completed()?;
         let brief = report::brief(&self.model()?, &series);
-        Ok(self.series.sender.send(series.digest(), brief, board::write_byte)?)
+        Ok(self.sender.send(&series, brief, board::write_byte)?)
     }
 
     /// The emulator forgets its flash, so the other end of the UART keeps the page.
     #[inline(never)]
     fn save(&self) -> Result {
-        wire::write_frame(&self.series.save()?, board::write_byte);
+        let mut page = [0xff; PAGE_BYTES];
+        wire::save(&self.sender, &mut page)?;
+        self.series.save(&mut page[Sender::MAX_BYTES..])?;
+        wire::write_frame(&page, board::write_byte);
         Ok(())
     }
 }

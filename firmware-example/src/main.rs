@@ -9,7 +9,6 @@ mod error;
 mod instrument;
 mod number;
 mod report;
-mod series;
 mod uart;
 
 use batch::Batch;

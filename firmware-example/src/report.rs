@@ -2,12 +2,13 @@
 
 use crate::error::Result;
 use crate::number::Rounded;
-use crate::series::{Series, Summary as Kind, with_data};
 use bayeslet_core::precision::{
-    Conflict, Data, Doubts, Limit, Model, Posterior, Scale, Summary, Terms, Value, Verdict, Watch,
+    AnyTerms, Conflict, Doubts, Grouping, Limit, Model, Scale, Series, Summary, Value, Verdict,
 };
 use bayeslet_core::wire::Brief;
 use defmt::{info, warn};
+
+type Posterior<'a> = bayeslet_core::precision::Posterior<AnyTerms<'a>>;
 
 const LEVEL: f32 = 0.95;
 
@@ -16,7 +17,7 @@ const LEVEL: f32 = 0.95;
 pub fn progress(model: &Model, series: &Series) {
     let count = series.count();
     let plural = if count == 1 { "" } else { "s" };
-    match with_data!(series, |data| ask(model, data, |posterior| Ok(posterior.sigma(LEVEL)?))) {
+    match ask(model, series, |posterior| Ok(posterior.sigma(LEVEL)?)) {
         Ok(sigma) => {
             let [median, lower, upper] = [sigma.median, sigma.lower, sigma.upper].map(Rounded::new);
             info!(
@@ -30,55 +31,43 @@ pub fn progress(model: &Model, series: &Series) {
 
 /// What a frame carries beside the running summary, if the readings give an answer yet.
 pub fn brief(model: &Model, series: &Series) -> Option<Brief> {
-    with_data!(series, |data| ask(model, data, |posterior| Ok(Brief::new(
-        &posterior.report(LEVEL)?,
-        LEVEL
-    ))))
-    .ok()
+    ask(model, series, |posterior| Ok(Brief::new(&posterior.report(LEVEL)?, LEVEL))).ok()
 }
 
 /// Logs the whole report. For runs, the CV and a limit are those of the repeatability.
 pub fn full(model: &Model, series: &Series, limit: Option<Limit>) -> Result {
-    with_data!(series, |data| ask(model, data, |posterior| describe_sigma(
-        posterior,
-        series.scale()
-    )))?;
-    let watch = &series.watch;
-    let doubts = match &series.summary {
-        Kind::Exact(data) => ask(model, data, |posterior| describe_mu(posterior, watch))?,
-        Kind::Inexact(data) => ask(model, data, |posterior| describe_mu(posterior, watch))?,
-        Kind::Specimens(_) => watch.doubts(),
-        Kind::Runs(runs) => ask(model, runs, |repeatability| {
-            show_spread("between-run SD", repeatability.between_run()?.sigma(LEVEL)?);
-            let within_lab = repeatability.within_lab()?;
-            show_spread("within-lab SD", within_lab.sigma(LEVEL)?);
-            describe_mu(&within_lab, watch)
-        })?,
-    };
-    warn_of(doubts, with_data!(series, |data| conflict(model, data)));
-    limit.map_or(Ok(()), |limit| {
-        with_data!(series, |data| ask(model, data, |posterior| verdict(posterior, limit)))
-    })
+    ask(model, series, |posterior| {
+        describe_sigma(posterior, series.scale())?;
+        match series.grouping() {
+            Grouping::Repeats => describe_mu(posterior, series.scale()),
+            Grouping::Specimens => Ok(()),
+            Grouping::Runs => describe_runs(posterior, series.scale()),
+        }
+    })?;
+    warn_of(series.doubts(model));
+    limit.map_or(Ok(()), |limit| ask(model, series, |posterior| verdict(posterior, limit)))
 }
 
 /// Puts one question to the posterior. Each has its own stack frame, to fit the smallest board.
 #[inline(never)]
-fn ask<'a, D: Data, T>(
-    model: &Model<'a>,
-    data: &'a D,
-    question: impl FnOnce(&Posterior<D::Terms<'a>>) -> Result<T>,
+fn ask<T>(
+    model: &Model,
+    series: &Series,
+    question: impl FnOnce(&Posterior) -> Result<T>,
 ) -> Result<T> {
-    question(model.posterior(data).as_ref().map_err(|&error| error)?)
+    question(model.posterior(series).as_ref().map_err(|&error| error)?)
 }
 
 #[inline(never)]
-fn conflict(model: &Model, data: &impl Data) -> Conflict {
-    // Readings that give no answer without the priors cannot contradict them.
-    model.conflict(data).unwrap_or_default()
+fn describe_runs(repeatability: &Posterior, scale: Scale) -> Result {
+    show_spread("between-run SD", repeatability.between_run()?.sigma(LEVEL)?);
+    let within_lab = repeatability.within_lab()?;
+    show_spread("within-lab SD", within_lab.sigma(LEVEL)?);
+    describe_mu(&within_lab, scale)
 }
 
 #[inline(never)]
-fn describe_sigma(posterior: &Posterior<impl Terms>, scale: Scale) -> Result {
+fn describe_sigma(posterior: &Posterior, scale: Scale) -> Result {
     let of = if scale == Scale::Log { "; sigma and mu are of their logarithms" } else { "" };
     info!("Precision from {} readings{=str}", posterior.count(), of);
     show_spread("sigma", posterior.sigma(LEVEL)?);
@@ -88,13 +77,13 @@ fn describe_sigma(posterior: &Posterior<impl Terms>, scale: Scale) -> Result {
     Ok(())
 }
 
-/// Logs mu and the future readings. Among censored readings, finding an outlier takes these too.
+/// Logs mu and the future readings.
 #[inline(never)]
-fn describe_mu(posterior: &Posterior<impl Terms>, watch: &Watch) -> Result<Doubts> {
+fn describe_mu(posterior: &Posterior, scale: Scale) -> Result {
     let joint = posterior.joint();
     let offset = joint.mu_offset(LEVEL)?;
     // Offsets from the origin keep the digits that an `f32` of mu would lose.
-    let (origin, next) = if watch.readings().scale() == Scale::Linear {
+    let (origin, next) = if scale == Scale::Linear {
         show_place("mu", posterior.origin(), offset);
         (posterior.origin(), joint.next_offset(LEVEL)?)
     } else {
@@ -106,11 +95,11 @@ fn describe_mu(posterior: &Posterior<impl Terms>, watch: &Watch) -> Result<Doubt
         let [low, high] = [low, high].map(|end| Rounded::sum(end, 0.0, scale));
         info!("  95% of future readings, with 95% probability: {} to {}", low, high);
     }
-    Ok(watch.doubts_under(&joint))
+    Ok(())
 }
 
 #[inline(never)]
-fn verdict(posterior: &Posterior<impl Terms>, limit: Limit) -> Result {
+fn verdict(posterior: &Posterior, limit: Limit) -> Result {
     let assessment = posterior.assess(limit, LEVEL)?;
     let (name, bound) = match limit {
         Limit::Sd(sd) => ("sigma", sd),
@@ -133,7 +122,7 @@ fn verdict(posterior: &Posterior<impl Terms>, limit: Limit) -> Result {
     Ok(())
 }
 
-fn warn_of(doubts: Doubts, conflict: Conflict) {
+fn warn_of((doubts, conflict): (Doubts, Conflict)) {
     if let Some(reading) = doubts.outlier {
         let reading = Rounded::sum(reading, 0.0, 0.0).trimmed();
         warn!("outlier: {} lies far from the other readings, and is still counted", reading);

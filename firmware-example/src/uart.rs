@@ -1,7 +1,7 @@
 //! Splits what arrives on the UART into lines of text and binary frames.
 
 use crate::error::{Error, Result};
-use crate::series::PAGE_BYTES;
+use crate::instrument::PAGE_BYTES;
 use bayeslet_core::wire::Receiver;
 use heapless::Vec;
 

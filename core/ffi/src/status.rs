@@ -159,6 +159,7 @@ causes!(PRECISION, precision::Error, message, {
     NoCommonMean => NoCommonMean,
     NeedsWithinLab => NeedsWithinLab,
     NoCv => NoCv,
+    CensoredInGroup => InvalidArgument,
 });
 
 causes!(MIXTURE, mixture::Error, cause, {

@@ -19,10 +19,7 @@ fn expectation(of: impl Fn(f32) -> f32) -> f32 {
 }
 
 /// A distribution of mu, as a rising function of a standard normal score.
-pub trait Conditional: Copy {
-    /// Whether mu can move by many of its own SDs from one row to the next.
-    const FOLLOWS_SIGMA: bool;
-
+pub trait Conditional {
     /// The mu with this score.
     fn at(&self, z: f32) -> f32;
     /// The score of this mu.
@@ -52,8 +49,6 @@ impl Normal {
 }
 
 impl Conditional for Normal {
-    const FOLLOWS_SIGMA: bool = false;
-
     #[inline]
     fn at(&self, z: f32) -> f32 {
         self.mean + self.sd * z
@@ -124,8 +119,6 @@ impl Knots {
 }
 
 impl Conditional for Knots {
-    const FOLLOWS_SIGMA: bool = true;
-
     fn at(&self, z: f32) -> f32 {
         let place = z / Self::SPACING + 4.0;
         let index = (place as usize).min(7);

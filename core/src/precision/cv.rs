@@ -73,6 +73,10 @@ impl<T: Terms> Joint<'_, T> {
     /// Where mu = 0 lies on the standardised axis, if at most `most` of the posterior is below it.
     fn zero(&self, most: f32) -> Result<f32, Error> {
         let zero = self.axes().place(Value::from(0.0));
-        if T::HAS_MU && self.mu_cdf(zero) < most { Ok(zero) } else { Err(Error::NoCv) }
+        if self.posterior.terms().has_mu() && self.mu_cdf(zero) < most {
+            Ok(zero)
+        } else {
+            Err(Error::NoCv)
+        }
     }
 }

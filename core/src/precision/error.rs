@@ -48,6 +48,8 @@ pub enum Error {
     NeedsWithinLab,
     /// The question is about the CV, and mu may be zero or less.
     NoCv,
+    /// A specimen or a run has a censored reading.
+    CensoredInGroup,
 }
 
 impl Error {
@@ -78,6 +80,7 @@ impl Error {
             Self::NeedsWithinLab => {
                 "for runs, ask the within-lab posterior about mu and future readings"
             }
+            Self::CensoredInGroup => "specimens and runs take no censored readings",
             Self::NoCv => "the CV means nothing here: there is no one mean clearly above zero",
         }
     }

@@ -117,7 +117,7 @@ impl<'a, T: Terms> Joint<'a, T> {
 
     #[inline(never)]
     pub(super) fn mu_cdf(&self, mu: f32) -> f32 {
-        if T::Conditional::FOLLOWS_SIGMA {
+        if self.posterior.terms().mu_follows_sigma() {
             self.mu_below(&|_| mu)
         } else {
             self.expectation(|row| cdf_to_a_millionth(row.mu.score(mu))).at_most(1.0)

@@ -18,6 +18,7 @@
 //! | rounded by a display, or censored | [`Intervals`] |
 //! | duplicates of many specimens | [`Specimens`] |
 //! | repeats over several runs | [`Runs`] |
+//! | any of these, chosen at run time | [`Series`] |
 //!
 //! A [`Model`] holds the priors, and a [`Watch`] says when the model is in doubt.
 
@@ -35,6 +36,7 @@ mod model;
 mod posterior;
 mod prior;
 mod report;
+mod series;
 mod solve;
 mod terms;
 mod tolerance;
@@ -42,7 +44,7 @@ mod verdict;
 mod watch;
 
 pub use conflict::Conflict;
-pub use data::{Intervals, Readings, Runs, Scale, Specimens, Value};
+pub use data::{Intervals, Readings, Runs, Scale, Side, Specimens, Value};
 pub use draw::Draw;
 pub use error::Error;
 pub use explicit::{Axis, ExplicitPosterior, GridFaults};
@@ -51,6 +53,8 @@ pub use model::{Data, Model};
 pub use posterior::Posterior;
 pub use prior::{Prior, Table};
 pub use report::{Report, Summary};
-pub use terms::{Exact, Inexact, Nested, Pooled, Terms};
+pub(crate) use series::Kept;
+pub use series::{Grouping, Series};
+pub use terms::{AnyTerms, Exact, Inexact, Nested, Pooled, Terms};
 pub use verdict::{Assessment, Limit, Verdict};
 pub use watch::{Doubts, Watch};

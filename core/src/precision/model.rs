@@ -37,7 +37,8 @@ impl<'a> Model<'a> {
     }
 }
 
-/// A running summary: [`Readings`], [`Intervals`], [`Specimens`] or [`Runs`].
+/// A running summary: [`Readings`], [`Intervals`], [`Specimens`], [`Runs`], or a
+/// [`Series`](super::Series), which chooses among them.
 ///
 /// Each brings its own likelihood terms, so firmware links only those that it uses.
 pub trait Data {
@@ -87,7 +88,7 @@ impl<const N: usize> Data for Intervals<N> {
 }
 
 #[inline(never)]
-fn posterior_of_cells<'a>(
+pub(super) fn posterior_of_cells<'a>(
     model: &Model<'a>,
     tally: &Tally,
     cells: &'a [Cell],

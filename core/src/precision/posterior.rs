@@ -40,7 +40,7 @@ impl<T: Terms> Posterior<T> {
     pub fn report(&self, level: f32) -> Result<Report, Error> {
         let mut report =
             Report { count: self.count(), sigma: self.sigma(level)?, mu: None, next: None };
-        if T::HAS_MU {
+        if self.terms.has_mu() {
             match self.terms.whole() {
                 None => self.add_readings(&mut report, level)?,
                 Some(terms) => Self::fit(terms)?.add_readings(&mut report, level)?,
@@ -143,6 +143,12 @@ impl<T: Terms> Posterior<T> {
         self.terms.whole().map_or(Ok(self), Self::fit)
     }
 
+    /// The same posterior, with its terms in another type.
+    #[inline]
+    pub(super) fn with_terms<U>(self, change: impl FnOnce(T) -> U) -> Posterior<U> {
+        Posterior { terms: change(self.terms), curve: self.curve, mean: self.mean }
+    }
+
     pub(super) fn terms(&self) -> &T {
         &self.terms
     }
@@ -161,7 +167,7 @@ impl<T: Terms> Posterior<T> {
 
     /// Checks that the rows can answer for mu and for future readings.
     pub(super) fn covers_readings(&self) -> Result<(), Error> {
-        if !T::HAS_MU {
+        if !self.terms.has_mu() {
             Err(Error::NoCommonMean)
         } else if self.terms.whole().is_some() {
             Err(Error::NeedsWithinLab)

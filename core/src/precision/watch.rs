@@ -104,11 +104,26 @@ impl Watch {
         &self.group
     }
 
-    /// What is in doubt. Drift is judged only in an unbroken series.
-    pub fn doubts(&self) -> Doubts {
+    /// The scatter within all the groups, the one under way included.
+    pub fn pooled(&self) -> Specimens {
         let mut all = self.earlier;
         // An empty group adds nothing.
         let _ = all.add(&self.group);
+        all
+    }
+
+    /// Whether any reading was censored.
+    pub const fn is_censored(&self) -> bool {
+        self.censored
+    }
+
+    pub(super) const fn has_step(&self) -> bool {
+        self.step.is_some()
+    }
+
+    /// What is in doubt. Drift is judged only in an unbroken series.
+    pub fn doubts(&self) -> Doubts {
+        let all = self.pooled();
         let Some(sd) = all.sd() else { return Doubts::default() };
         let degrees = all.degrees_of_freedom() as f32;
         let (reading, distance) = self.farthest_of_all();

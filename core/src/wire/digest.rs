@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::record::most::{COUNT, FLOAT, TAG, VALUE};
-use crate::precision::{Intervals, Readings, Runs, Scale, Specimens, Value};
+use crate::precision::{Intervals, Kept, Readings, Runs, Scale, Series, Specimens, Value};
 
 /// The sufficient statistics of a running summary, on the model's scale.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -83,6 +83,17 @@ impl From<&Specimens> for Digest {
 impl<const SIZES: usize> From<&Runs<SIZES>> for Digest {
     fn from(runs: &Runs<SIZES>) -> Self {
         runs.within().into()
+    }
+}
+
+impl<const SIZES: usize> From<&Series<SIZES>> for Digest {
+    fn from(series: &Series<SIZES>) -> Self {
+        match &series.kept {
+            Kept::Exact => series.watch.readings().into(),
+            Kept::Inexact(intervals) => intervals.into(),
+            Kept::Specimens(specimens) => specimens.into(),
+            Kept::Runs { runs, .. } => runs.into(),
+        }
     }
 }
 

@@ -25,6 +25,7 @@
 mod digest;
 mod error;
 mod frame;
+mod page;
 mod prior;
 mod record;
 mod state;

@@ -80,6 +80,12 @@ fn seal(kind: Kind, length: usize, buffer: &mut [u8]) -> Option<&[u8]> {
     Some(record)
 }
 
+/// The length of the record at the start of `bytes`, by its header.
+pub(super) fn length(bytes: &[u8]) -> Result<usize, Error> {
+    let &[_, _, low, high] = bytes.first_chunk().ok_or(Error::Truncated)?;
+    Ok(HEADER_BYTES + usize::from(u16::from_le_bytes([low, high])) + CRC_BYTES)
+}
+
 /// Checks the envelope, and gives the body.
 fn open(wanted: Kind, bytes: &[u8]) -> Result<&[u8], Error> {
     let &[version, kind, low, high] = bytes.first_chunk().ok_or(Error::Truncated)?;

@@ -1,15 +1,14 @@
 //! The core's doubts about the model, in plain words.
 
-use bayeslet_core::precision::{Conflict, Doubts};
-
-use super::device::{Device, Tally};
-use super::{Design, Options, Sample};
+use super::device::Device;
+use super::{Design, Error, Options, Sample};
 use crate::{Flag, FlagKind};
 
 pub(super) fn flags(sample: &Sample, device: &Device, options: &Options) -> Vec<Flag> {
-    let (doubts, conflict) = examine(device);
+    let (doubts, conflict) = device.series.doubts(&device.model);
     let mut flags = Vec::new();
-    if let Some(outlier) = doubts.outlier {
+    // The uncensored readings of a group are not normal by themselves.
+    if let Some(outlier) = doubts.outlier.filter(|_| device.unfit != Some(Error::CensoredGroups)) {
         let distance =
             |index: &usize| (sample.readings[*index].number() - device.widen(outlier)).abs();
         let index =
@@ -24,12 +23,12 @@ pub(super) fn flags(sample: &Sample, device: &Device, options: &Options) -> Vec<
         );
         flags.push(Flag::new(FlagKind::Outlier, message));
     }
-    if doubts.drift {
+    if doubts.drift && sample.design == Design::Repeats {
         let message = "In this order, the readings follow a trend or each depends on the one before, so \
                        the intervals may be too narrow. Let the device settle and measure again. If the \
                        list was sorted, ignore this.";
         flags.push(Flag::new(FlagKind::Drift, message));
-    } else if device.run_means.doubts().drift {
+    } else if doubts.drift {
         let message = "The run means follow a trend or each depends on the one before, so later runs may \
                        differ more than the within-laboratory SD says. Look for ageing material or \
                        calibration.";
@@ -56,21 +55,4 @@ pub(super) fn flags(sample: &Sample, device: &Device, options: &Options) -> Vec<
         }
     }
     flags
-}
-
-fn examine(device: &Device) -> (Doubts, Conflict) {
-    let (model, mut doubts) = (&device.model, device.watch.doubts());
-    let conflict = match &device.tally {
-        Tally::Exact(readings) => model.conflict(readings),
-        Tally::Specimens(specimens) => model.conflict(specimens),
-        Tally::Runs(runs) => model.conflict(&**runs),
-        Tally::Inexact(intervals) => {
-            if let Ok(posterior) = model.posterior(&**intervals) {
-                doubts = device.watch.doubts_under(&posterior.joint());
-            }
-            model.conflict(&**intervals)
-        }
-    };
-    // Data that the core cannot fit without the priors cannot be set against them.
-    (doubts, conflict.unwrap_or_default())
 }

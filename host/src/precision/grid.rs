@@ -1,12 +1,12 @@
 //! The answer by the device's own `f32` code.
 
-use bayeslet_core::precision::{self as core, Error as CoreError, Intervals, Posterior, Terms};
+use bayeslet_core::precision::{self as core, Error as CoreError, Grouping, Posterior, Terms};
 use rand_core::SeedableRng;
 use rand_distr::weighted::WeightedIndex;
 use rand_distr::{Distribution, Uniform};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::device::{Device, Tally};
+use super::device::Device;
 use super::plots::{self, FUTURES};
 use super::tolerance::{self, PROBABILITY, SHARE};
 use super::{
@@ -20,37 +20,24 @@ pub(super) fn placed(device: &Device, options: &Options) -> Result<Analysis, Err
     if let Some(error) = &device.unfit {
         return Err(error.clone());
     }
-    let model = &device.model;
-    match &device.tally {
-        Tally::Exact(readings) => of_repeats(&model.posterior(readings)?, device, options),
-        Tally::Inexact(intervals) => of_repeats(&model.posterior(&**intervals)?, device, options),
-        Tally::Specimens(specimens) => of_sigma(&model.posterior(specimens)?, device, options),
-        Tally::Runs(runs) => {
-            let (repeatability, level) = (model.posterior(&**runs)?, options.level as f32);
-            let within_lab = repeatability.within_lab()?;
-            let mut analysis = of_sigma(&repeatability, device, options)?;
-            add_readings(&mut analysis, &within_lab, device, options)?;
-            analysis.runs = Some(Components {
-                between_run: repeatability.between_run()?.sigma(level)?.into(),
-                within_lab: within_lab.sigma(level)?.into(),
-                within_lab_cv: within_lab.joint().cv(level).ok().map(Summary::from),
-                within_lab_assessment: assess(options.within_lab_limit, |limit| {
-                    within_lab.assess(limit, level)
-                })?,
-                anova: None,
-            });
-            Ok(analysis)
-        }
+    let (posterior, level) = (device.model.posterior(&*device.series)?, options.level as f32);
+    let mut analysis = of_sigma(&posterior, device, options)?;
+    if device.series.grouping() == Grouping::Specimens {
+        return Ok(analysis);
     }
-}
-
-fn of_repeats<T: Terms>(
-    posterior: &Posterior<T>,
-    device: &Device,
-    options: &Options,
-) -> Result<Analysis, Error> {
-    let mut analysis = of_sigma(posterior, device, options)?;
-    add_readings(&mut analysis, posterior, device, options)?;
+    let within_lab = posterior.within_lab()?;
+    add_readings(&mut analysis, &within_lab, device, options)?;
+    if device.series.grouping() == Grouping::Runs {
+        analysis.runs = Some(Components {
+            between_run: posterior.between_run()?.sigma(level)?.into(),
+            within_lab: within_lab.sigma(level)?.into(),
+            within_lab_cv: within_lab.joint().cv(level).ok().map(Summary::from),
+            within_lab_assessment: assess(options.within_lab_limit, |limit| {
+                within_lab.assess(limit, level)
+            })?,
+            anova: None,
+        });
+    }
     Ok(analysis)
 }
 
@@ -122,11 +109,10 @@ pub(super) fn explicit(
     sigma: Axis,
     options: &Options,
 ) -> Result<Analysis, Error> {
-    let intervals = match (&device.unfit, &device.tally) {
-        (Some(error), _) => return Err(error.clone()),
-        (None, Tally::Inexact(intervals)) => Intervals::clone(intervals),
-        (None, _) => (*device.watch.readings()).into(),
-    };
+    if let Some(error) = &device.unfit {
+        return Err(error.clone());
+    }
+    let intervals = device.series.intervals().ok_or(CoreError::NoCommonMean)?;
     if mu.points.max(sigma.points) > Axis::MAX_POINTS {
         return Err(Error::Options("an axis of the grid takes at most 2001 points"));
     }

@@ -28,10 +28,6 @@ impl<'a> Sample<'a> {
         Self { readings, design: Design::Repeats }
     }
 
-    pub(super) fn is_censored(&self) -> bool {
-        self.readings.iter().any(|reading| !matches!(reading, Reading::Value(_)))
-    }
-
     /// Calls `visit` with the places of each group's readings, in order. Repeats are one group.
     pub(super) fn try_each_group<E>(
         &self,

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 /// A generated input, or its answer from an independent computation.
 pub fn reference(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/reference").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/reference").join(name)
 }
 
 /// A published data set beside the checkout. Reports a skip if it is absent.

@@ -2,7 +2,7 @@
 
 use crate::session::{POTASSIUM, accepted, all_figures, assert_close, figures};
 use bayeslet::Summary;
-use bayeslet::input::Reading;
+use bayeslet::input::{Reading, Readings, Select, Table};
 use bayeslet::precision::{self, Design, Limit, Options, Sample};
 use bayeslet_tests::{Board, Outcome, in_checkout, script};
 use serde_json::Value;
@@ -120,6 +120,27 @@ fn specimens_and_unbalanced_runs() {
     for (design, log) in [(Design::Specimens(&groups), true), (Design::Runs(&groups), false)] {
         let options = Options { log, limit: Some(Limit::Cv(2.0)), ..Options::default() };
         on_all_boards(&Sample { readings: &readings, design }, DEFAULT, options);
+    }
+}
+
+#[test]
+fn exact_readings_take_any_prior_on_mu() {
+    let readings = exact([4.0, 3.9, 4.0, 4.0, 4.7, 4.2]);
+    on_all_boards(&Sample::repeats(&readings), ["gamma:50,0.09", "default"], Options::default());
+}
+
+#[test]
+fn runs_whose_means_drift_are_flagged() {
+    let table = Table::open(&in_checkout("tests/reference/drifting-runs.csv")).unwrap();
+    let select = Select { groups: vec!["run".into()], ..Select::default() };
+    let Readings { values, groups, .. } = table.readings(&select).unwrap();
+    let sample = Sample { readings: &values, design: Design::Runs(&groups.unwrap().of_row) };
+    for outcome in on_all_boards(&sample, DEFAULT, Options::default()) {
+        assert!(
+            outcome.log.iter().any(|line| line.starts_with("warning: drift")),
+            "{:#?}",
+            outcome.log
+        );
     }
 }
 

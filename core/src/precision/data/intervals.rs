@@ -67,17 +67,22 @@ impl<const N: usize> Intervals<N> {
 
     /// Adds a reading as the display showed it.
     pub fn push(&mut self, reading: impl Into<Value>) -> Result<(), Error> {
-        self.tally.push(&mut self.cells, reading.into(), Side::At)
+        self.push_on(Side::At, reading.into())
     }
 
     /// Adds a reading such as `<0.1`.
     pub fn push_below(&mut self, limit: impl Into<Value>) -> Result<(), Error> {
-        self.tally.push(&mut self.cells, limit.into(), Side::Below)
+        self.push_on(Side::Below, limit.into())
     }
 
     /// Adds a reading such as `>500`.
     pub fn push_above(&mut self, limit: impl Into<Value>) -> Result<(), Error> {
-        self.tally.push(&mut self.cells, limit.into(), Side::Above)
+        self.push_on(Side::Above, limit.into())
+    }
+
+    #[inline]
+    pub(in crate::precision) fn push_on(&mut self, side: Side, value: Value) -> Result<(), Error> {
+        self.tally.push(&mut self.cells, value, side)
     }
 
     /// Adds all the readings of another summary.
@@ -115,10 +120,14 @@ impl<const N: usize> From<Readings> for Intervals<N> {
 }
 
 /// Where a reading lies, relative to its number.
-#[derive(Clone, Copy)]
-enum Side {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub enum Side {
+    /// At it, to within any display step.
     At,
+    /// Below it, as in `<0.1`.
     Below,
+    /// Above it, as in `>500`.
     Above,
 }
 

@@ -9,8 +9,8 @@ mod specimens;
 mod value;
 
 pub(super) use blur::{Blurred, step_variance};
-pub use intervals::Intervals;
 pub(super) use intervals::{Cell, Tally};
+pub use intervals::{Intervals, Side};
 pub(super) use moments::{Moments, Squares};
 pub use readings::Readings;
 pub use runs::Runs;

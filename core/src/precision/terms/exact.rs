@@ -49,6 +49,11 @@ impl Terms for Exact<'_> {
     type Conditional = Normal;
 
     #[inline]
+    fn mu_follows_sigma(&self) -> bool {
+        false
+    }
+
+    #[inline]
     fn ln_marginal(&self, t: f32, sigma: f32) -> f32 {
         let variance = sigma * sigma;
         // The short form spares a logarithm, and its rounding errors grow with the count.

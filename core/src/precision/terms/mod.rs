@@ -3,6 +3,7 @@
 //! A row is a value of t = ln sigma. Everything here is standardised by [`Axes`], so that the
 //! data's mean is near 0 and their SD near 1.
 
+mod any;
 mod between;
 mod exact;
 mod gaussian;
@@ -11,6 +12,7 @@ mod mu_prior;
 mod nested;
 mod pooled;
 
+pub use any::AnyTerms;
 pub use exact::Exact;
 pub use inexact::Inexact;
 pub use nested::Nested;
@@ -23,11 +25,21 @@ use super::data::{Frame, Value};
 pub trait Terms: Sized {
     /// How the distribution of mu within a row is held.
     #[doc(hidden)]
-    type Conditional: Conditional;
+    type Conditional: Conditional + Copy;
 
     /// Whether the readings have one mean.
     #[doc(hidden)]
-    const HAS_MU: bool = true;
+    #[inline]
+    fn has_mu(&self) -> bool {
+        true
+    }
+
+    /// Whether mu can move by many of its own SDs from one row to the next.
+    #[doc(hidden)]
+    #[inline]
+    fn mu_follows_sigma(&self) -> bool {
+        true
+    }
 
     /// The log posterior density of t, up to a constant. `sigma` is eᵗ.
     #[doc(hidden)]

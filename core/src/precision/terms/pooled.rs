@@ -67,7 +67,15 @@ impl<'a> Pooled<'a> {
 impl Terms for Pooled<'_> {
     type Conditional = Normal;
 
-    const HAS_MU: bool = false;
+    #[inline]
+    fn has_mu(&self) -> bool {
+        false
+    }
+
+    #[inline]
+    fn mu_follows_sigma(&self) -> bool {
+        false
+    }
 
     fn ln_marginal(&self, t: f32, sigma: f32) -> f32 {
         let mut sum = self.scatter.ln_likelihood(sigma * sigma + self.scatter.blur);

@@ -12,7 +12,7 @@ pub(super) use group::{Moments, exact_groups, origin};
 pub(super) use priors::table_ln_density;
 pub(crate) use summarise::MonteCarloErrors;
 
-use super::device::{Device, Tally};
+use super::device::Device;
 use super::{Analysis, Design, Error, Options, Sample};
 use crate::mcmc::{self, Sampling};
 use crate::{Flag, FlagKind};
@@ -77,13 +77,7 @@ pub(super) fn analyse_summary(
 
 /// NUTS would wander for ever on an improper posterior. The core knows which data leave it so.
 fn has_posterior(device: &Device) -> Result<(), Error> {
-    let model = &device.model;
-    let refusal = match &device.tally {
-        Tally::Exact(readings) => model.posterior(readings).err(),
-        Tally::Inexact(intervals) => model.posterior(&**intervals).err(),
-        Tally::Specimens(specimens) => model.posterior(specimens).err(),
-        Tally::Runs(runs) => model.posterior(&**runs).err(),
-    };
+    let refusal = device.model.posterior(&*device.series).err();
     let refusal = refusal.filter(|&cause| cause != CoreError::OutOfRange).map(Error::from);
     refusal.filter(|error| !error.is_limit_of_core()).map_or(Ok(()), Err)
 }

@@ -1,0 +1,116 @@
+//! The terms of whichever summary a [`Series`](crate::precision::Series) has chosen.
+
+use super::{Exact, Inexact, Nested, Pooled, Setting, Terms};
+use crate::precision::conditional::{Conditional, Knots, Normal};
+
+/// The terms of a [`Series`](crate::precision::Series).
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "each variant is named for its terms")]
+pub enum AnyTerms<'a> {
+    Exact(Exact<'a>),
+    Inexact(Inexact<'a>),
+    Pooled(Pooled<'a>),
+    Nested(Nested<'a>),
+}
+
+impl Terms for AnyTerms<'_> {
+    type Conditional = AnyConditional;
+
+    fn has_mu(&self) -> bool {
+        !matches!(self, Self::Pooled(_))
+    }
+
+    fn mu_follows_sigma(&self) -> bool {
+        matches!(self, Self::Inexact(_) | Self::Nested(_))
+    }
+
+    fn ln_marginal(&self, t: f32, sigma: f32) -> f32 {
+        match self {
+            Self::Exact(terms) => terms.ln_marginal(t, sigma),
+            Self::Inexact(terms) => terms.ln_marginal(t, sigma),
+            Self::Pooled(terms) => terms.ln_marginal(t, sigma),
+            Self::Nested(terms) => terms.ln_marginal(t, sigma),
+        }
+    }
+
+    fn mu_given(&self, t: f32, sigma: f32) -> AnyConditional {
+        match self {
+            Self::Exact(terms) => terms.mu_given(t, sigma).into(),
+            Self::Inexact(terms) => terms.mu_given(t, sigma).into(),
+            Self::Pooled(terms) => terms.mu_given(t, sigma).into(),
+            Self::Nested(terms) => terms.mu_given(t, sigma).into(),
+        }
+    }
+
+    fn landmarks(&self) -> [f32; 3] {
+        match self {
+            Self::Exact(terms) => terms.landmarks(),
+            Self::Inexact(terms) => terms.landmarks(),
+            Self::Pooled(terms) => terms.landmarks(),
+            Self::Nested(terms) => terms.landmarks(),
+        }
+    }
+
+    fn setting(&self) -> &Setting {
+        match self {
+            Self::Exact(terms) => terms.setting(),
+            Self::Inexact(terms) => terms.setting(),
+            Self::Pooled(terms) => terms.setting(),
+            Self::Nested(terms) => terms.setting(),
+        }
+    }
+
+    fn whole(&self) -> Option<Self> {
+        let Self::Nested(terms) = self else { return None };
+        terms.whole().map(Self::Nested)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum AnyConditional {
+    Normal(Normal),
+    Knots(Knots),
+}
+
+impl From<Normal> for AnyConditional {
+    fn from(normal: Normal) -> Self {
+        Self::Normal(normal)
+    }
+}
+
+impl From<Knots> for AnyConditional {
+    fn from(knots: Knots) -> Self {
+        Self::Knots(knots)
+    }
+}
+
+impl AnyConditional {
+    fn inner(&self) -> &dyn Conditional {
+        match self {
+            Self::Normal(normal) => normal,
+            Self::Knots(knots) => knots,
+        }
+    }
+}
+
+impl Conditional for AnyConditional {
+    fn at(&self, z: f32) -> f32 {
+        self.inner().at(z)
+    }
+
+    fn score(&self, mu: f32) -> f32 {
+        self.inner().score(mu)
+    }
+
+    fn mean(&self) -> f32 {
+        self.inner().mean()
+    }
+
+    fn next_cdf(&self, x: f32, sigma: f32) -> f32 {
+        self.inner().next_cdf(x, sigma)
+    }
+
+    fn spread(&self) -> f32 {
+        self.inner().spread()
+    }
+}
