@@ -7,6 +7,7 @@ pub mod fleet;
 pub mod input;
 pub mod mcmc;
 pub mod mixture;
+mod option_values;
 pub mod precision;
 mod prior_table;
 #[cfg(feature = "report")]

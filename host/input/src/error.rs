@@ -141,7 +141,7 @@ pub enum CellProblem {
 }
 
 /// A user's text in quotation marks: shortened, and with control characters escaped.
-pub(super) struct Quoted<'a>(pub &'a str);
+pub(crate) struct Quoted<'a>(pub &'a str);
 
 impl fmt::Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -9,7 +9,7 @@ use super::number::{is_missing, is_number, is_spoilt_number, trim};
 
 /// What stands between the cells of a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Separator {
+pub(crate) enum Separator {
     Tab,
     Semicolon,
     Bar,
@@ -51,13 +51,13 @@ impl Separator {
 
 /// The number of cells up to the last that is not empty.
 #[inline]
-pub(super) fn filled_width(record: &StringRecord) -> usize {
+pub(crate) fn filled_width(record: &StringRecord) -> usize {
     (0..record.len()).rposition(|column| !trim(&record[column]).is_empty()).map_or(0, |at| at + 1)
 }
 
 /// Whether a line is a `#` and a remark, rather than a row whose ID starts so.
 #[inline]
-pub(super) fn is_comment(record: &StringRecord, separator: Separator) -> bool {
+pub(crate) fn is_comment(record: &StringRecord, separator: Separator) -> bool {
     record.as_slice().starts_with('#')
         && match separator {
             Separator::Spaces => &record[0] == "#",
@@ -77,7 +77,7 @@ enum Kind {
 
 /// A line that is not blank.
 #[derive(Clone, Debug)]
-pub(super) struct Line {
+pub(crate) struct Line {
     /// Trimmed, without the empty ones at the end.
     pub cells: Vec<String>,
     pub offset: u64,
@@ -116,7 +116,7 @@ impl Line {
 }
 
 #[derive(Debug)]
-pub(super) struct Sample {
+pub(crate) struct Sample {
     pub separator: Separator,
     pub header: Option<Line>,
     /// The lines below the header.

@@ -20,7 +20,7 @@ impl DecimalMark {
         }
     }
 
-    pub(super) fn other(self) -> Self {
+    pub(crate) fn other(self) -> Self {
         match self {
             Self::Point => Self::Comma,
             Self::Comma => Self::Point,
@@ -37,7 +37,7 @@ impl DecimalMark {
 
 /// What a number's spelling says about the decimal mark of its table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Clue {
+pub(crate) enum Clue {
     /// Nothing, as in `12`.
     None,
     /// This is the decimal mark, as in `4,5`.
@@ -58,7 +58,7 @@ impl Clue {
 }
 
 /// A cell without its padding, nor the quotation marks that padding hides from the CSV parser.
-pub(super) fn trim(cell: &str) -> &str {
+pub(crate) fn trim(cell: &str) -> &str {
     let is_bare = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'-';
     if cell.as_bytes().first().is_some_and(is_bare) && cell.as_bytes().last().is_some_and(is_bare) {
         return cell;
@@ -69,21 +69,21 @@ pub(super) fn trim(cell: &str) -> &str {
     cell.starts_with(' ').then(unquoted).flatten().map_or(bare, str::trim)
 }
 
-pub(super) fn is_missing(cell: &str) -> bool {
+pub(crate) fn is_missing(cell: &str) -> bool {
     is_any(cell, &["", "NA", "N/A", "#N/A"])
 }
 
 /// Whether `text` is one of these words, in any letter case.
-pub(super) fn is_any(text: &str, words: &[&str]) -> bool {
+pub(crate) fn is_any(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
-pub(super) fn is_number(cell: &str) -> bool {
+pub(crate) fn is_number(cell: &str) -> bool {
     parse(cell, None).is_some()
 }
 
 /// Whether a cell that is no number is more likely a spoilt one, such as `4.O`, than a name.
-pub(super) fn is_spoilt_number(cell: &str) -> bool {
+pub(crate) fn is_spoilt_number(cell: &str) -> bool {
     const STAND_INS: [&str; 10] =
         ["nan", "inf", "-inf", "+inf", "infinity", "null", "err", "error", "n.d.", "bdl"];
     const HEDGES: [&str; 12] = [
@@ -113,7 +113,7 @@ pub(super) fn is_spoilt_number(cell: &str) -> bool {
 
 /// Reads a trimmed cell. With no `mark` given, a mark that may be either is read as decimal.
 #[inline]
-pub(super) fn parse(cell: &str, mark: Option<DecimalMark>) -> Option<(Reading, Clue)> {
+pub(crate) fn parse(cell: &str, mark: Option<DecimalMark>) -> Option<(Reading, Clue)> {
     if mark != Some(DecimalMark::Comma)
         && let Ok(value) = cell.parse::<f64>()
     {
@@ -192,7 +192,7 @@ fn lone_mark_clue(number: &str, mark: DecimalMark) -> Clue {
     }
 }
 
-pub(super) fn is_digits(text: &str) -> bool {
+pub(crate) fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
@@ -206,7 +206,7 @@ fn is_full_group(text: &str) -> bool {
 
 /// The clues of many cells. `Place` says where a cell is.
 #[derive(Debug)]
-pub(super) struct Clues<Place> {
+pub(crate) struct Clues<Place> {
     decimal: [bool; 2],
     grouped: [bool; 2],
     first_either: [Option<Place>; 2],

@@ -12,7 +12,7 @@ use super::{CellProblem, Error, MAX_ROWS, Reading, RowProblem};
 
 /// What a column's numbers may be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Domain {
+pub(crate) enum Domain {
     /// Any number, or a bound such as `<0.1`.
     Reading,
     PositiveReading,
@@ -43,7 +43,7 @@ impl Domain {
 
 /// Which columns to read, and how.
 #[derive(Debug)]
-pub(super) struct Request<'a> {
+pub(crate) struct Request<'a> {
     pub layout: &'a Layout<'a>,
     pub numbers: Vec<(usize, Domain)>,
     pub labels: Vec<usize>,
@@ -54,7 +54,7 @@ pub(super) struct Request<'a> {
 
 /// The rows that were read.
 #[derive(Debug)]
-pub(super) struct Extract<T> {
+pub(crate) struct Extract<T> {
     /// Consecutive pieces, each with the numbers of whole rows, row by row.
     pub pieces: Vec<Vec<T>>,
     pub groups: Groups,

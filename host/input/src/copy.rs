@@ -16,7 +16,7 @@ fn as_text(cell: &str) -> Cow<'_, str> {
 }
 
 /// Copies each row, and adds the next `values` to those that have all of the `required` cells.
-pub(super) fn with_columns<const N: usize>(
+pub(crate) fn with_columns<const N: usize>(
     layout: &Layout<'_>,
     required: &[usize],
     names: [&str; N],

@@ -7,7 +7,7 @@ use super::layout::Layout;
 use super::number::{is_digits, is_missing, is_number};
 
 /// What a column of readings is customarily called.
-pub(super) const READING_NAMES: [&str; 8] =
+pub(crate) const READING_NAMES: [&str; 8] =
     ["value", "values", "reading", "readings", "result", "results", "measurement", "measurements"];
 
 /// Words in the name of a column whose whole numbers only tell rows apart.
@@ -44,13 +44,13 @@ fn words(name: &str) -> impl Iterator<Item = String> {
 }
 
 /// A name such as `K (mmol/L)` as its stem and its unit.
-pub(super) fn split_unit(name: &str) -> (&str, Option<&str>) {
+pub(crate) fn split_unit(name: &str) -> (&str, Option<&str>) {
     let split = name.strip_suffix([')', ']', '）']).and_then(|n| n.split_once(['(', '[', '（']));
     split.map_or((name, None), |(stem, unit)| (stem.trim(), Some(unit.trim())))
 }
 
 /// Whether a header's cell is `name`, in any letter case and with or without a unit.
-pub(super) fn matches(cell: &str, name: &str) -> bool {
+pub(crate) fn matches(cell: &str, name: &str) -> bool {
     words(name).next().is_some()
         && (words(cell).eq(words(name)) || words(split_unit(cell).0).eq(words(name)))
 }

@@ -2,13 +2,13 @@
 
 use super::number::{DecimalMark, is_missing, is_number, is_spoilt_number};
 
-pub(super) struct List<'a> {
+pub(crate) struct List<'a> {
     pub name: Option<&'a str>,
     pub items: Vec<String>,
 }
 
 /// Splits a line into its items. The error is the place and the text of an ambiguous one.
-pub(super) fn split(line: &str, mark: Option<DecimalMark>) -> Result<List<'_>, (usize, &str)> {
+pub(crate) fn split(line: &str, mark: Option<DecimalMark>) -> Result<List<'_>, (usize, &str)> {
     let line = line.trim().trim_end_matches([',', ';']);
     let (name, line) = match line.split_once([':', '=', ',', ';', '\t']) {
         Some((name, rest)) if is_name(name) => (Some(name.trim_matches([' ', '"'])), rest.trim()),

@@ -6,8 +6,7 @@ use std::path::Path;
 use super::extract::{Domain, Request};
 use super::layout::{Layout, Shape};
 use super::source::Source;
-use super::{DecimalMark, Error, Groups, MAX_CELLS, Reading, RowProblem, copy, names};
-use crate::fleet::Capture;
+use super::{Capture, DecimalMark, Error, Groups, MAX_CELLS, Reading, RowProblem, copy, names};
 
 /// A table in a file or in memory.
 ///

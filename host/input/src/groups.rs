@@ -19,7 +19,7 @@ pub struct Groups {
 const JOINT: &str = "\u{1f}";
 
 #[derive(Debug, Default)]
-pub(super) struct Grouper {
+pub(crate) struct Grouper {
     indices: HashMap<String, u32>,
     of_row: Vec<u32>,
     label: String,

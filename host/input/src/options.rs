@@ -5,8 +5,6 @@ use std::str::FromStr;
 use super::Reading;
 use super::error::Quoted;
 use super::number::{self, Clue, DecimalMark};
-use crate::mixture::{self, Bins};
-use crate::precision::{Axis, Prior};
 
 /// Why an option's value could not be read.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -31,11 +29,11 @@ pub enum OptionError {
     )]
     UnknownPrior,
     /// A grid has too few or too many points.
-    #[error("a grid takes from 2 to {max} points, not {0}", max = Axis::MAX_POINTS)]
+    #[error("a grid takes from 2 to {max} points, not {0}", max = Steps::MAX_POINTS)]
     Points(usize),
     /// The bins are impossible.
-    #[error(transparent)]
-    Bins(#[from] mixture::Error),
+    #[error("{0}")]
+    Bins(String),
 }
 
 fn number(text: &str) -> Result<f64, OptionError> {
@@ -56,14 +54,16 @@ fn fields<'a, const N: usize>(
     fields.try_into().map_err(|_| OptionError::Form(form))
 }
 
-/// `LO:HI:N`.
-fn steps(text: &str, form: &'static str) -> Result<(f64, f64, usize), OptionError> {
-    let [low, high, count] = fields(text, ':', form)?;
-    let (low, high) = (number(low)?, number(high)?);
-    if low >= high {
-        return Err(OptionError::Form("LO below HI"));
+/// A finite number, with either decimal mark.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Number(pub f64);
+
+impl FromStr for Number {
+    type Err = OptionError;
+
+    fn from_str(text: &str) -> Result<Self, OptionError> {
+        number(text).map(Self)
     }
-    Ok((low, high, count.parse().map_err(|_| OptionError::Form("a whole number after HI"))?))
 }
 
 /// A number above zero, with either decimal mark.
@@ -118,33 +118,50 @@ impl FromStr for Span {
     }
 }
 
-/// `LO:HI:K` for equal bins, or the edges with commas between them.
-impl FromStr for Bins {
-    type Err = OptionError;
+/// `LO:HI:N`: a range, and a count of bins or points in it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Steps {
+    /// The lower end.
+    pub low: f64,
+    /// The upper end, which is above the lower.
+    pub high: f64,
+    /// The count.
+    pub count: usize,
+}
 
-    fn from_str(text: &str) -> Result<Self, OptionError> {
-        if text.contains(',') && !text.contains(':') {
-            return Ok(Self::from_edges(text.split(',').map(number).collect::<Result<_, _>>()?)?);
+impl Steps {
+    /// The most points on one axis of a grid.
+    pub const MAX_POINTS: usize = 2001;
+
+    /// Reads `LO:HI:N`. An error says that `form` was expected.
+    pub fn parse(text: &str, form: &'static str) -> Result<Self, OptionError> {
+        let [low, high, count] = fields(text, ':', form)?;
+        let (low, high) = (number(low)?, number(high)?);
+        if low >= high {
+            return Err(OptionError::Form("LO below HI"));
         }
-        let (low, high, count) = steps(text, "LO:HI:K, such as -2:5:70")?;
-        Ok(Self::equal(low, high, count)?)
+        let count = count.parse().map_err(|_| OptionError::Form("a whole number after HI"))?;
+        Ok(Self { low, high, count })
     }
 }
 
-/// `LO:HI:N`, for `N` points that include both ends.
-impl FromStr for Axis {
-    type Err = OptionError;
-
-    fn from_str(text: &str) -> Result<Self, OptionError> {
-        let (low, high, points) = steps(text, "LO:HI:N, such as 2:7:51")?;
-        let axis = Self { low, high, points };
-        (2..=Self::MAX_POINTS).contains(&points).then_some(axis).ok_or(OptionError::Points(points))
-    }
+/// A prior that is given by its family and its parameters.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs, reason = "each variant's form names its fields")]
+pub enum NamedPrior {
+    /// `default`.
+    Reference,
+    /// `normal:MEAN,SD`.
+    Normal { mean: f64, sd: f64 },
+    /// `gamma:SHAPE,SCALE`.
+    Gamma { shape: f64, scale: f64 },
+    /// `lognormal:MEDIAN,LOG_SD`.
+    LogNormal { median: f64, log_sd: f64 },
+    /// `half-normal:SCALE`.
+    HalfNormal { scale: f64 },
 }
 
-/// `normal:MEAN,SD`, `gamma:SHAPE,SCALE`, `lognormal:MEDIAN,LOG_SD`, `half-normal:SCALE` or
-/// `default`.
-impl FromStr for Prior {
+impl FromStr for NamedPrior {
     type Err = OptionError;
 
     fn from_str(text: &str) -> Result<Self, OptionError> {

@@ -13,7 +13,7 @@ use super::{CellProblem, Error, RowProblem};
 
 /// What the caller expects to find, which settles some layouts that the text leaves open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Shape {
+pub(crate) enum Shape {
     /// One column is enough, and may be written on one line.
     List,
     /// There are several columns.
@@ -22,13 +22,13 @@ pub(super) enum Shape {
 
 /// Where a row starts, and for a list on one line, which item it is.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Place {
+pub(crate) struct Place {
     offset: u64,
     item: usize,
 }
 
 #[derive(Debug)]
-pub(super) struct Layout<'a> {
+pub(crate) struct Layout<'a> {
     pub source: &'a Source,
     pub separator: Separator,
     /// Empty if the table has no header.

@@ -22,7 +22,7 @@ enum Bytes {
 }
 
 #[derive(Debug)]
-pub(super) struct Source {
+pub(crate) struct Source {
     bytes: Bytes,
     survey: Survey,
 }

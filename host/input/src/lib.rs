@@ -4,15 +4,16 @@
 //! title above the header, blank rows and padded cells. What could be read two ways is an error.
 //!
 //! ```
-//! use bayeslet::input::{Reading, Select, Table};
+//! use bayeslet_input::{Reading, Select, Table};
 //!
 //! let table = Table::from_text("Potassium\n\nSample;Value\nA;4,0\nB;<3,5\nC;NA\n")?;
 //! let readings = table.readings(&Select::default())?;
 //! assert_eq!(readings.values, [Reading::Value(4.0), Reading::Below(3.5)]);
 //! assert_eq!(readings.skipped, 1);
-//! # Ok::<(), bayeslet::input::Error>(())
+//! # Ok::<(), bayeslet_input::Error>(())
 //! ```
 
+mod capture;
 mod copy;
 mod error;
 mod extract;
@@ -26,13 +27,12 @@ mod sample;
 mod source;
 mod table;
 
+pub use capture::{Capture, Source};
 pub use error::{CellProblem, Error, RowProblem};
 pub use groups::Groups;
 pub use number::DecimalMark;
-pub use options::{Level, OptionError, Positive, Span};
+pub use options::{Level, NamedPrior, Number, OptionError, Positive, Span, Steps};
 pub use table::{Estimates, Matrix, Readings, Select, Spread, Spreads, Table};
-
-use crate::{Flag, FlagKind};
 
 /// The most rows in a table.
 pub const MAX_ROWS: u64 = 20_000_000;
@@ -60,14 +60,4 @@ impl Reading {
         let (Self::Value(number) | Self::Below(number) | Self::Above(number)) = self;
         number
     }
-}
-
-/// The flag that counts the rows skipped for an empty or `NA` cell, if there were any.
-pub fn skipped_flag(skipped: usize) -> Option<Flag> {
-    let rows = if skipped == 1 { "row was" } else { "rows were" };
-    let message = format!(
-        "{skipped} {rows} skipped for an empty or NA cell. That does no harm unless values are \
-         missing because they were high or low."
-    );
-    (skipped > 0).then(|| Flag::new(FlagKind::SkippedCells, message))
 }
