@@ -16,11 +16,11 @@ fn as_text(cell: &str) -> Cow<'_, str> {
 }
 
 /// Copies each row, and adds the next `values` to those that have all of the `required` cells.
-pub(crate) fn with_columns<const N: usize>(
+pub(crate) fn with_columns(
     layout: &Layout<'_>,
     required: &[usize],
-    names: [&str; N],
-    mut values: impl Iterator<Item = [f64; N]>,
+    names: &[&str],
+    mut values: impl Iterator<Item: AsRef<[f64]>>,
     mut output: impl Write,
 ) -> Result<(), Error> {
     // Without the mark that it wrote, Excel would misread the accents.
@@ -37,7 +37,7 @@ pub(crate) fn with_columns<const N: usize>(
         .from_writer(output);
 
     for mut name in layout.all_names() {
-        while is_any(&name, &names) {
+        while is_any(&name, names) {
             name.insert_str(0, "input_");
         }
         writer.write_field(&*as_text(&name))?;
@@ -52,9 +52,9 @@ pub(crate) fn with_columns<const N: usize>(
             writer.write_field(&*as_text(cell(column)))?;
         }
         if required.iter().any(|&column| is_missing(trim(cell(column)))) {
-            return Ok(writer.write_record([""; N])?);
+            return Ok(writer.write_record(names.iter().map(|_| ""))?);
         }
-        for value in values.next().ok_or(Error::Changed)? {
+        for &value in values.next().ok_or(Error::Changed)?.as_ref() {
             write_number(value, mark, &mut digits);
             writer.write_field(&digits)?;
         }
@@ -66,6 +66,9 @@ pub(crate) fn with_columns<const N: usize>(
 /// The shortest digits that read back as `value`.
 fn write_number(value: f64, mark: DecimalMark, digits: &mut Vec<u8>) {
     digits.clear();
+    if value.is_nan() {
+        return;
+    }
     serde_json::to_writer(&mut *digits, &value).expect("a vector takes any number");
     if mark == DecimalMark::Comma {
         digits.iter_mut().filter(|byte| **byte == b'.').for_each(|point| *point = b',');

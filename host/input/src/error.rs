@@ -132,6 +132,9 @@ pub enum CellProblem {
     /// It is negative, in a column that cannot be.
     #[error("is negative")]
     Negative,
+    /// It has a fraction, in a column that counts.
+    #[error("is not a whole number")]
+    NotWhole,
     /// It is no count of readings.
     #[error("is not a whole number of at least 1")]
     NotACount,

@@ -8,38 +8,7 @@ use rayon::prelude::*;
 use super::groups::{Grouper, Groups};
 use super::layout::{Layout, Place};
 use super::number::{self, Clues, DecimalMark, is_any, is_missing, trim};
-use super::{CellProblem, Error, MAX_ROWS, Reading, RowProblem};
-
-/// What a column's numbers may be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Domain {
-    /// Any number, or a bound such as `<0.1`.
-    Reading,
-    PositiveReading,
-    Real,
-    Positive,
-    NonNegative,
-    Count,
-}
-
-impl Domain {
-    #[inline]
-    fn check(self, reading: Reading) -> Result<(), CellProblem> {
-        let value = reading.number();
-        match (self, reading) {
-            (Self::PositiveReading | Self::Positive, _) if value <= 0.0 => {
-                Err(CellProblem::NotPositive)
-            }
-            (Self::Reading | Self::PositiveReading, _) => Ok(()),
-            (_, Reading::Below(_) | Reading::Above(_)) => Err(CellProblem::Censored),
-            (Self::NonNegative, _) if value < 0.0 => Err(CellProblem::Negative),
-            (Self::Count, _) if value < 1.0 || f64::from(value as u32) != value => {
-                Err(CellProblem::NotACount)
-            }
-            _ => Ok(()),
-        }
-    }
-}
+use super::{CellProblem, Domain, Error, MAX_ROWS, Reading, RowProblem};
 
 /// Which columns to read, and how.
 #[derive(Debug)]
@@ -126,7 +95,7 @@ impl Request<'_> {
         match rows as u64 {
             0 => Err(Error::Empty),
             1..=MAX_ROWS => Ok(Extract {
-                groups: std::mem::take(&mut pieces[0].grouper).finish()?,
+                groups: std::mem::take(&mut pieces[0].grouper).finish(true)?,
                 rows,
                 skipped: pieces.iter().map(|piece| piece.skipped).sum(),
                 pieces: pieces.into_iter().map(|piece| piece.numbers).collect(),

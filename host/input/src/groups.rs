@@ -15,6 +15,22 @@ pub struct Groups {
     pub of_row: Vec<u32>,
 }
 
+impl Groups {
+    /// The groups that this label and `inner` make together.
+    #[must_use]
+    pub fn join(&self, inner: &Self) -> Self {
+        let (mut names, mut indices) = (Vec::new(), HashMap::new());
+        let index = |(&a, &b): (&u32, &u32)| {
+            *indices.entry((a, b)).or_insert_with(|| {
+                names.push(format!("{}/{}", self.names[a as usize], inner.names[b as usize]));
+                names.len() as u32 - 1
+            })
+        };
+        let of_row = self.of_row.iter().zip(&inner.of_row).map(index).collect();
+        Self { names, of_row }
+    }
+}
+
 /// Joins the labels of several columns where no label can, so that `1/2, 3` is not `1, 2/3`.
 const JOINT: &str = "\u{1f}";
 
@@ -45,14 +61,14 @@ impl Grouper {
         self.of_row.push(index);
     }
 
-    pub fn finish(self) -> Result<Groups, Error> {
+    pub fn finish(self, is_strict: bool) -> Result<Groups, Error> {
         let mut labels = vec![String::new(); self.indices.len()];
         for (label, index) in self.indices {
             labels[index as usize] = label;
         }
         let show = |label: &str| label.replace(JOINT, "/");
         let mut outlines = HashMap::with_capacity(labels.len());
-        for label in &labels {
+        for label in labels.iter().filter(|_| is_strict) {
             if let Some(twin) = outlines.insert(outline(label), label) {
                 return Err(Error::SimilarLabels(show(twin), show(label)));
             }

@@ -23,7 +23,7 @@ pub(crate) enum Shape {
 /// Where a row starts, and for a list on one line, which item it is.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Place {
-    offset: u64,
+    pub offset: u64,
     item: usize,
 }
 

@@ -23,6 +23,8 @@ mod list;
 mod names;
 mod number;
 mod options;
+mod query;
+mod record;
 mod sample;
 mod source;
 mod table;
@@ -32,6 +34,8 @@ pub use error::{CellProblem, Error, RowProblem};
 pub use groups::Groups;
 pub use number::DecimalMark;
 pub use options::{Level, NamedPrior, Number, OptionError, Positive, Span, Steps};
+pub use query::{Column, Data, Domain, Gaps, Kind, Numbers, Query};
+pub use record::{Origin, PassedOver, Reason, Record};
 pub use table::{Estimates, Matrix, Readings, Select, Spread, Spreads, Table};
 
 /// The most rows in a table.

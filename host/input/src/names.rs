@@ -2,9 +2,9 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::Error;
 use super::layout::Layout;
 use super::number::{is_digits, is_missing, is_number};
+use super::{Error, Kind};
 
 /// What a column of readings is customarily called.
 pub(crate) const READING_NAMES: [&str; 8] =
@@ -108,9 +108,19 @@ impl Layout<'_> {
     }
 
     /// A column's cells in the first rows, without the missing ones.
-    fn cells(&self, column: usize) -> impl Iterator<Item = &str> {
+    pub fn cells(&self, column: usize) -> impl Iterator<Item = &str> {
         let cells = self.sample.iter().filter_map(move |row| row.get(column));
         cells.map(String::as_str).filter(|cell| !is_missing(cell))
+    }
+
+    pub fn kind(&self, column: usize) -> Kind {
+        let mut seen = std::collections::HashSet::new();
+        match (self.cells(column).any(is_number), self.is_index(column)) {
+            _ if self.cells(column).next().is_none() => Kind::Empty,
+            (true, false) => Kind::Numbers,
+            (true, true) if self.cells(column).all(|cell| seen.insert(cell)) => Kind::Index,
+            _ => Kind::Labels,
+        }
     }
 
     /// Whether a column counts the rows, or holds whole numbers under a name such as `run`.

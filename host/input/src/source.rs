@@ -166,6 +166,20 @@ impl Source {
         bounds.windows(2).map(|pair| pair[0]..pair[1]).collect()
     }
 
+    /// The line, from 1, of the first text at or after each of these rising offsets.
+    pub fn lines_at(&self, offsets: &[u64], mut visit: impl FnMut(u64)) -> io::Result<()> {
+        let (mut line, mut previous, mut offsets) = (1, 0, offsets.iter().peekable());
+        for (at, byte) in (0..).zip(BufReader::new(self.read(0..self.len())?).bytes()) {
+            let byte = byte?;
+            while !is_line_end(&byte) && offsets.next_if(|&&offset| at >= offset).is_some() {
+                visit(line);
+            }
+            line += u64::from(is_line_end(&byte) && [previous, byte] != *b"\r\n");
+            previous = byte;
+        }
+        Ok(())
+    }
+
     /// The line, from 1, of the first text at or after `offset`.
     pub fn line_at(&self, offset: u64) -> io::Result<u64> {
         let (mut line, mut previous) = (1, 0);

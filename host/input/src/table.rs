@@ -3,10 +3,14 @@
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use super::extract::{Domain, Request};
+use super::extract::Request;
+use super::groups::Grouper;
 use super::layout::{Layout, Shape};
+use super::number::{self, is_missing, trim};
+use super::query::Wanted;
 use super::source::Source;
 use super::{Capture, DecimalMark, Error, Groups, MAX_CELLS, Reading, RowProblem, copy, names};
+use super::{CellProblem, Column, Data, Domain, Gaps, Kind, Numbers, Origin, Query, Record};
 
 /// A table in a file or in memory.
 ///
@@ -129,6 +133,122 @@ impl Table {
         Ok(names.iter().all(|name| layout.column(name).is_ok()))
     }
 
+    /// The bytes of the file or the stream as they are, for a checksum.
+    pub fn bytes(&self) -> Result<impl Read, Error> {
+        Ok(self.source.read(0..self.source.len())?)
+    }
+
+    /// The name and the kind of each column.
+    pub fn columns(&self) -> Result<Vec<Column>, Error> {
+        let layout = self.layout(Shape::Columns, &[])?;
+        Ok((0..layout.width)
+            .map(|at| Column { name: layout.name(at), kind: layout.kind(at) })
+            .collect())
+    }
+
+    /// Reads the columns of a query.
+    pub fn read(&self, query: &Query) -> Result<Data, Error> {
+        let names = query.names();
+        let is_list = query.labels.is_empty() && query.numbers.len() == 1 && names != ["2"];
+        let layout = self.layout(if is_list { Shape::List } else { Shape::Columns }, &names)?;
+        let labels = query.labels.iter().map(|name| layout.column(name));
+        let mut labels = labels.collect::<Result<Vec<_>, _>>()?;
+        let (mut taken, mut columns, mut numbers) = (labels.clone(), Vec::new(), Vec::new());
+        let mut record = Record::default();
+        for (wanted, domain) in &query.numbers {
+            let column = match wanted {
+                Wanted::Named(name) => layout.column(name)?,
+                Wanted::IfPresent(name) => match layout.column(name) {
+                    Ok(column) if !taken.contains(&column) => column,
+                    _ => continue,
+                },
+                Wanted::Only => layout.reading_column(&taken)?,
+            };
+            if taken.contains(&column) {
+                return Err(Error::ColumnReused(layout.name(column)));
+            }
+            taken.push(column);
+            columns.push((column, *domain));
+            let (heading, asked) =
+                (layout.names.get(column).cloned(), wanted.name().map(String::from));
+            let (name, position) = (heading.clone(), column + 1);
+            record.columns.push(Origin { name, position, unit: None, converted_from: Vec::new() });
+            numbers.push(Numbers { heading, asked, ..Numbers::default() });
+        }
+        let is_other = |at: &usize| {
+            query.other_labels && !taken.contains(at) && layout.kind(*at) == Kind::Labels
+        };
+        labels.extend((0..layout.width).filter(is_other));
+        let mut groupers: Vec<Grouper> = labels.iter().map(|_| Grouper::default()).collect();
+        let (mut offsets, mut row_values) = (Vec::new(), Vec::new());
+        layout.for_each_row(layout.whole(), |row, place| {
+            let cell = |column| row.get(column).map_or("", trim);
+            row_values.clear();
+            for &(column, domain) in &columns {
+                let text = cell(column);
+                let error = |problem| layout.cell_error(place, column, text, problem);
+                row_values.push(match number::parse(text, self.mark) {
+                    Some((reading, _)) => domain.check(reading).map(|()| reading).map_err(error)?,
+                    None if domain == Domain::PositiveOrInfinite
+                        && text.parse() == Ok(f64::INFINITY) =>
+                    {
+                        Reading::Value(f64::INFINITY)
+                    }
+                    None if !is_missing(text) => return Err(error(CellProblem::NotANumber)),
+                    None if query.gaps == Gaps::Refuse => return Err(error(CellProblem::Missing)),
+                    None => Reading::Value(f64::NAN),
+                });
+            }
+            let gaps = row_values.iter().filter(|reading| reading.number().is_nan()).count();
+            if gaps > 0 && (query.gaps == Gaps::Skip || gaps == columns.len()) {
+                record.skipped += 1;
+                return Ok(());
+            }
+            for (column, &reading) in numbers.iter_mut().zip(&row_values) {
+                if !matches!(reading, Reading::Value(_)) {
+                    column.bounds.push((column.values.len(), reading));
+                }
+                column.values.push(reading.number());
+            }
+            for (at, (grouper, &column)) in groupers.iter_mut().zip(&labels).enumerate() {
+                if at < query.labels.len() && cell(column).is_empty() {
+                    return Err(layout.cell_error(place, column, "", CellProblem::Missing));
+                }
+                grouper.push([cell(column)].into_iter());
+            }
+            offsets.push(place.offset);
+            Ok(())
+        })?;
+        if offsets.is_empty() {
+            return Err(Error::Empty);
+        }
+        self.source.lines_at(&offsets, |line| record.push(line))?;
+        let named = query.labels.len();
+        let groups = groupers.into_iter().enumerate().map(|(at, one)| one.finish(at < named));
+        let mut groups = groups.collect::<Result<Vec<_>, _>>()?;
+        let names = labels[named..].iter().map(|&column| layout.name(column));
+        let other_labels = names.zip(groups.split_off(named)).collect();
+        Ok(Data { numbers, labels: groups, other_labels, record })
+    }
+
+    /// Writes the table as CSV, with the columns `names` after its own.
+    ///
+    /// `values` has one item for each row in `record`. Rows that were skipped get empty cells, and
+    /// so does NaN. The separator and the decimal mark stay as they are, and text that a
+    /// spreadsheet would run as a formula gets a leading `'`.
+    pub fn write_extended(
+        &self,
+        record: &Record,
+        names: &[&str],
+        values: impl IntoIterator<Item: AsRef<[f64]>>,
+        output: impl Write,
+    ) -> Result<(), Error> {
+        let wanted: Vec<&str> = record.columns.iter().filter_map(|c| c.name.as_deref()).collect();
+        let layout = self.layout(Shape::Columns, &wanted)?;
+        let required: Vec<usize> = record.columns.iter().map(|c| c.position - 1).collect();
+        copy::with_columns(&layout, &required, names, values.into_iter(), output)
+    }
+
     /// Reads a column of readings, which may be censored, and their labels.
     pub fn readings(&self, select: &Select) -> Result<Readings, Error> {
         let wanted: Vec<&str> = select.column.iter().chain(&select.groups).map(|s| &**s).collect();
@@ -180,7 +300,27 @@ impl Table {
     ) -> Result<(), Error> {
         let layout = self.layout(Shape::Columns, &[estimate, se])?;
         let required = [layout.column(estimate)?, layout.column(se)?];
-        copy::with_columns(&layout, &required, names, values.into_iter(), output)
+        copy::with_columns(&layout, &required, &names, values.into_iter(), output)
+    }
+
+    /// As [`matrix`](Self::matrix), with the record of what was read.
+    pub fn read_matrix(&self) -> Result<(Matrix, Record), Error> {
+        let matrix = self.matrix()?;
+        let layout = self.layout(Shape::Columns, &[])?;
+        let (mut offsets, mut record) = (Vec::new(), Record::default());
+        layout.for_each_row(layout.whole(), |_, place| {
+            offsets.push(place.offset);
+            Ok(())
+        })?;
+        self.source.lines_at(&offsets, |line| record.push(line))?;
+        let origin = |at: usize| Origin {
+            name: layout.names.get(at).cloned(),
+            position: at + 1,
+            unit: None,
+            converted_from: Vec::new(),
+        };
+        record.columns.extend((layout.width - matrix.columns..layout.width).map(origin));
+        Ok((matrix, record))
     }
 
     /// Reads the whole table as a matrix. A header, and row names under an empty name, are left out.
@@ -210,23 +350,27 @@ impl Table {
 
     /// Reads the columns `n` and `sd`, and the labels in `devices` if any are named.
     pub fn spreads(&self, devices: &[&str]) -> Result<Spreads, Error> {
-        let layout = self.layout(Shape::Columns, &[devices, &["n", "sd"]].concat())?;
-        let labels = devices.iter().map(|name| layout.column(name)).collect::<Result<_, _>>()?;
-        let numbers =
-            vec![(layout.column("n")?, Domain::Count), (layout.column("sd")?, Domain::NonNegative)];
-        let extract = Request { labels, ..self.request(&layout, numbers) }.read(Reading::number)?;
-        let Groups { names, of_row } = extract.groups;
-        let id = |row: usize| match of_row.get(row) {
-            Some(&group) => names[group as usize].clone(),
+        Ok(self.read_spreads(devices)?.0)
+    }
+
+    /// As [`spreads`](Self::spreads), with the record of what was read.
+    pub fn read_spreads(&self, devices: &[&str]) -> Result<(Spreads, Record), Error> {
+        let query = Query::new().number("n", Domain::Count).number("sd", Domain::NonNegative);
+        let Data { numbers, labels, record, .. } = self.read(&query.labels(devices))?;
+        let groups = labels.into_iter().reduce(|outer, inner| outer.join(&inner));
+        let id = |row: usize| match &groups {
+            Some(groups) => groups.names[groups.of_row[row] as usize].clone(),
             None => (row + 1).to_string(),
         };
-        let rows = extract.pieces.iter().flat_map(|piece| piece.chunks_exact(2)).enumerate();
-        Ok(Spreads {
-            rows: rows
-                .map(|(at, row)| Spread { id: id(at), n: row[0] as u32, sd: row[1] })
-                .collect(),
-            skipped: extract.skipped,
-        })
+        let spread = |row| Spread {
+            id: id(row),
+            n: numbers[0].values[row] as u32,
+            sd: numbers[1].values[row],
+        };
+        Ok((
+            Spreads { rows: (0..record.rows).map(spread).collect(), skipped: record.skipped },
+            record,
+        ))
     }
 
     fn layout(&self, shape: Shape, wanted: &[&str]) -> Result<Layout<'_>, Error> {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use bayeslet::input::{self, CellProblem, DecimalMark, Level, Positive, Table};
+use bayeslet::input::{self, CellProblem, DecimalMark, Level, Positive, Record, Table};
 use bayeslet::report::{Account, Page};
 use clap::{Args, ValueEnum};
 use serde::Serialize;
@@ -70,6 +70,26 @@ pub struct Answer {
     pub is_sound: bool,
 }
 
+/// The answer, and the files that take their places once it has been printed.
+pub struct Reply {
+    pub answer: Answer,
+    pub outputs: Outputs,
+}
+
+impl Reply {
+    /// Marks an unconverged fit or a failed cross-check.
+    pub fn sound_if(mut self, is_sound: bool) -> Self {
+        self.answer.is_sound = is_sound;
+        self
+    }
+}
+
+impl From<Answer> for Reply {
+    fn from(answer: Answer) -> Self {
+        Self { answer, outputs: Outputs::default() }
+    }
+}
+
 impl Common {
     pub fn open<'a>(&self, path: &'a Path) -> Result<Input<'a>> {
         let table = Table::open(path).map_err(|error| explain(path, error))?;
@@ -99,6 +119,33 @@ impl Common {
             page.record("Seed", self.seed);
             Ok(write!(file, "{page}")?)
         })
+    }
+
+    /// The result as JSON or else in words, each with the record of the table that was read.
+    pub fn reply<'a>(
+        &self,
+        result: &impl Serialize,
+        record: impl Into<Option<&'a Record>>,
+        outputs: Outputs,
+        account: impl FnOnce() -> Result<Account>,
+    ) -> Result<Reply> {
+        #[derive(Serialize)]
+        struct Json<'a, T> {
+            #[serde(flatten)]
+            result: T,
+            skipped: usize,
+            input: Option<&'a Record>,
+        }
+        let input = record.into();
+        let text = if self.json {
+            let skipped = input.map_or(0, |record| record.skipped);
+            serde_json::to_string(&Json { result, skipped, input })? + "\n"
+        } else {
+            let record =
+                input.map(|record| format!("\n{}\n", textwrap::fill(&record.to_string(), 80)));
+            account()?.to_string() + &record.unwrap_or_default()
+        };
+        Ok(Reply { answer: Answer { text, is_sound: true }, outputs })
     }
 
     /// The result as JSON with the count of skipped rows, or else in words.

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use bayeslet::fleet::{Fleet, Options, PriorTable, Scale};
-use bayeslet::input::{Positive, Select, Table};
+use bayeslet::input::{Positive, Record, Select, Table};
 use bayeslet::report::Devices;
 use clap::Args;
 
-use crate::common::{Answer, Common, Instrument, name};
+use crate::common::{Common, Instrument, Reply, name};
 use crate::files::Outputs;
 use crate::progress::Progress;
 
@@ -41,12 +41,12 @@ pub struct Command {
 }
 
 impl Command {
-    pub fn run(&self, common: &Common, progress: &Progress) -> Result<Answer> {
+    pub fn run(&self, common: &Common, progress: &Progress) -> Result<Reply> {
         let priors = self.prior_out.iter().map(|path| ("--prior-out", Some(path.as_path())));
         let mut outputs = Outputs::check(&[&self.file], priors.chain([common.report()]))?;
 
         progress.stage("Reading");
-        let (fleet, skipped) = self.read(common)?;
+        let (fleet, record) = self.read(common)?;
         progress.stage("Fitting");
         let options = Options {
             level: common.level.0,
@@ -62,18 +62,17 @@ impl Command {
         }
         let report = Devices { options: &options, analysis: &analysis };
         common.write_report(&mut outputs, &self.file, || Ok(report.page()))?;
-        let text = common.text(&analysis, skipped, || Ok(report.account()))?;
-        outputs.commit()?;
-        Ok(Answer { text, is_sound: analysis.converged })
+        let reply = common.reply(&analysis, &record, outputs, || Ok(report.account()))?;
+        Ok(reply.sound_if(analysis.converged))
     }
 
-    /// The fleet, and how many rows were skipped.
-    fn read(&self, common: &Common) -> Result<(Fleet, usize)> {
+    /// The fleet, and the record of its table.
+    fn read(&self, common: &Common) -> Result<(Fleet, Option<Record>)> {
         let input = common.open(&self.file)?;
         let (log, step) = (self.instrument.log, self.instrument.resolution());
         let scale = if log { Scale::Log } else { Scale::Linear };
         let has = |names: &[&str]| input.read(|table| table.has_columns(names));
-        let (fleet, skipped) = if let Some(mut capture) = input.read(Table::capture)? {
+        let (fleet, record) = if let Some(mut capture) = input.read(Table::capture)? {
             ensure!(
                 self.device.is_empty() && self.column.is_none() && step.is_none(),
                 "frames carry their own devices, readings and step: leave out --device, --column and --resolution"
@@ -81,7 +80,7 @@ impl Command {
             if log {
                 capture.retain(scale);
             }
-            (Fleet::from_capture(&capture), 0)
+            (Fleet::from_capture(&capture), None)
         } else {
             let mut devices: Vec<&str> = self.device.iter().map(String::as_str).collect();
             let has_spreads = self.column.is_none() && has(&["n", "sd"])?;
@@ -95,16 +94,17 @@ impl Command {
                 });
             }
             if has_spreads {
-                let spreads = input.read(|table| table.spreads(&devices))?;
-                (Fleet::from_spreads(&spreads, scale, step), spreads.skipped)
+                let (spreads, record) = input.read(|table| table.read_spreads(&devices))?;
+                (Fleet::from_spreads(&spreads, scale, step), Some(record))
             } else {
                 let groups = devices.into_iter().map(String::from).collect();
                 let select = Select { column: self.column.clone(), groups, positive: log };
-                let readings = input.read(|table| table.readings(&select))?;
-                (Fleet::from_readings(&readings, scale, step), readings.skipped)
+                let (readings, record) =
+                    input.read(|table| table.read(&(&select).into()))?.into_readings();
+                (Fleet::from_readings(&readings, scale, step), Some(record))
             }
         };
-        Ok((fleet.with_context(|| name(&self.file))?, skipped))
+        Ok((fleet.with_context(|| name(&self.file))?, record))
     }
 }
 

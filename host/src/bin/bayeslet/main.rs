@@ -14,7 +14,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
 
-use common::{Answer, Common};
+use common::{Answer, Common, Reply};
 use progress::Progress;
 
 /// How precise is a device, and what lies behind noisy results?
@@ -61,15 +61,18 @@ fn run(Cli { command, common }: &Cli) -> Result<bool> {
     let threads = common.threads.map_or(0, usize::from);
     rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
     let progress = Progress::start();
-    let Answer { text, is_sound } = match command {
-        Command::Precision(command) => command.run(common, &progress)?,
-        Command::Deconvolve(command) => command.run(common, &progress)?,
-        Command::Fleet(command) => command.run(common, &progress)?,
-        Command::Crosscheck(command) => command.run(common, &progress)?,
+    #[allow(clippy::useless_conversion, reason = "a command gives an answer or a whole reply")]
+    let Reply { answer: Answer { text, is_sound }, outputs } = match command {
+        Command::Precision(command) => command.run(common, &progress)?.into(),
+        Command::Deconvolve(command) => command.run(common, &progress)?.into(),
+        Command::Fleet(command) => command.run(common, &progress)?.into(),
+        Command::Crosscheck(command) => command.run(common, &progress)?.into(),
     };
     drop(progress);
     match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(is_sound),
-        written => written.map(|()| is_sound).context("cannot write the answer"),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
+        written => written.context("cannot write the answer")?,
     }
+    outputs.commit()?;
+    Ok(is_sound)
 }
