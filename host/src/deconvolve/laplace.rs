@@ -116,7 +116,7 @@ impl Laplace {
         let values = picks.iter().flat_map(|&pick| &self.values[pick * width..][..width]);
         let draws = Draws::new(values.copied().collect(), self.sampling.chains, width);
         // Shuffled repeats look independent, so the weights must bound the sample sizes.
-        let mut diagnostics = Diagnostics::of(&draws, 0);
+        let mut diagnostics = Diagnostics::of(&draws);
         diagnostics.min_ess_bulk = diagnostics.min_ess_bulk.min(ess);
         diagnostics.min_ess_tail = diagnostics.min_ess_tail.min(ess);
         Run { draws, diagnostics, gradients: self.weights.len() as u64 }

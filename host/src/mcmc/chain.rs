@@ -16,6 +16,12 @@ use super::{Error, LogDensity};
 const MAX_STEP_ERROR: f64 = 3.0;
 /// The most steps in one draw, halves included.
 const MAX_STEPS: u64 = 2048;
+/// The greatest depth of a trajectory's tree, which then has 2¹⁰ − 1 steps.
+const MAX_DEPTH: u64 = 10;
+/// A slope below this says nothing of its coordinate's scale.
+const FLAT: f64 = 1e-8;
+/// Stands for a slope of zero. It moves nothing, and stays above zero under any metric.
+const LEAST_SLOPE: f64 = 1e-100;
 
 /// What a chain does in one round.
 #[derive(Clone, Copy)]
@@ -33,17 +39,25 @@ pub(super) struct Walker {
     /// The recorded quantities, draw after draw.
     pub values: Vec<f64>,
     pub divergences: usize,
+    pub max_depth_stops: usize,
     pub gradients: u64,
 }
 
 impl Walker {
     pub fn new(rng: Xoshiro256PlusPlus) -> Self {
-        Self { rng, position: None, values: Vec::new(), divergences: 0, gradients: 0 }
+        Self {
+            rng,
+            position: None,
+            values: Vec::new(),
+            divergences: 0,
+            max_depth_stops: 0,
+            gradients: 0,
+        }
     }
 
     pub fn discard_draws(&mut self) {
         self.values.clear();
-        self.divergences = 0;
+        (self.divergences, self.max_depth_stops) = (0, 0);
     }
 
     /// Warms up and appends draws, calling `tick` after each of either.
@@ -65,7 +79,9 @@ impl Walker {
         settings.adapt_options.mass_matrix_options.use_grad_based_estimate = false;
         settings.walnuts = Some(WalnutsOptions { max_error: MAX_STEP_ERROR, ..Default::default() });
         settings.max_leapfrog_steps = Some(MAX_STEPS);
-        let math = CpuMath::new(Adapter { density: density.clone(), dim: start.len() });
+        settings.maxdepth = MAX_DEPTH;
+        let math =
+            CpuMath::new(Adapter { density: density.clone(), dim: start.len(), is_new: true });
         let mut chain = settings.new_chain(0, math, &mut self.rng).map_err(failed)?;
         chain.set_position(&start).map_err(failed)?;
 
@@ -75,6 +91,9 @@ impl Walker {
             if draw >= round.warmup {
                 recorder.record(&position, &mut self.values);
                 self.divergences += usize::from(stats.diverging);
+                let is_cut =
+                    stats.num_steps + 1 >= 1 << MAX_DEPTH || stats.num_gradients >= MAX_STEPS;
+                self.max_depth_stops += usize::from(is_cut);
             }
             self.position = Some(position);
             tick();
@@ -103,6 +122,8 @@ impl Walker {
 struct Adapter<D> {
     density: D,
     dim: usize,
+    /// Whether the sampler has yet to ask for a gradient.
+    is_new: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -132,6 +153,13 @@ impl<D: LogDensity> CpuLogpFunc for Adapter<D> {
 
     fn logp(&mut self, position: &[f64], gradient: &mut [f64]) -> Result<f64, NotFinite> {
         let ln_density = self.density.ln_density(position, gradient);
+        // `nuts-rs` takes its first metric from the first gradient, and refuses a slope of zero
+        // whenever it restarts. The energy is exact, so neither stand-in biases the draws.
+        let (least, stand_in) =
+            if std::mem::take(&mut self.is_new) { (FLAT, 1.0) } else { (LEAST_SLOPE, LEAST_SLOPE) };
+        for slope in gradient {
+            *slope = if slope.abs() < least { stand_in } else { *slope };
+        }
         if ln_density.is_finite() { Ok(ln_density) } else { Err(NotFinite) }
     }
 

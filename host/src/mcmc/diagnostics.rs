@@ -21,6 +21,9 @@ pub struct Diagnostics {
     pub max_rhat: f64,
     /// The kept draws whose trajectory diverged.
     pub divergences: usize,
+    /// The kept draws whose trajectory was stopped at the greatest tree depth. They cost time
+    /// and mix slowly, but are not biased.
+    pub max_depth_stops: usize,
 }
 
 impl Diagnostics {
@@ -30,8 +33,10 @@ impl Diagnostics {
     pub const MIN_ESS: f64 = 400.0;
     /// The greatest share of divergent draws in a converged run.
     pub const MAX_DIVERGENT_SHARE: f64 = 0.005;
+    /// The greatest share of draws that may stop at the greatest tree depth without a flag.
+    pub const MAX_DEPTH_SHARE: f64 = 0.01;
 
-    pub(crate) fn of(draws: &Draws, divergences: usize) -> Self {
+    pub(crate) fn of(draws: &Draws) -> Self {
         let scores = draws.trace(0).rank_scores();
         let each: Vec<_> =
             (0..draws.width()).into_par_iter().map(|at| draws.trace(at).mixing(&scores)).collect();
@@ -41,7 +46,8 @@ impl Diagnostics {
             min_ess_bulk: each.iter().map(|one| one.ess_bulk).fold(f64::INFINITY, f64::min),
             min_ess_tail: each.iter().map(|one| one.ess_tail).fold(f64::INFINITY, f64::min),
             max_rhat: each.iter().map(|one| one.rhat).fold(0.0, f64::max),
-            divergences,
+            divergences: 0,
+            max_depth_stops: 0,
         }
     }
 
@@ -76,6 +82,14 @@ impl Diagnostics {
             let (lost, all) = (self.divergences, self.chains * self.draws);
             let message = format!("The sampler lost its path in {lost} of {all} draws. {advice}");
             flags.push(Flag::new(FlagKind::Divergences, message));
+        }
+        let (stops, all) = (self.max_depth_stops, self.chains * self.draws);
+        if stops as f64 > Self::MAX_DEPTH_SHARE * all as f64 {
+            let message = format!(
+                "The sampler stopped at its greatest tree depth in {stops} of {all} draws. That \
+                 makes it slow, not wrong. A firmer prior usually helps."
+            );
+            flags.push(Flag::new(FlagKind::NotConverged, message));
         }
         flags
     }

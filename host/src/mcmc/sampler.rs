@@ -116,7 +116,11 @@ pub fn sample(
 
         let values = walkers.iter().flat_map(|walker| &walker.values).copied().collect();
         let draws = Draws::new(values, plan.chains, width);
-        let diagnostics = Diagnostics::of(&draws, walkers.iter().map(|w| w.divergences).sum());
+        let diagnostics = Diagnostics {
+            divergences: walkers.iter().map(|walker| walker.divergences).sum(),
+            max_depth_stops: walkers.iter().map(|walker| walker.max_depth_stops).sum(),
+            ..Diagnostics::of(&draws)
+        };
         let gradients = walkers.iter().map(|walker| walker.gradients).sum();
 
         plan.draws *= 2;

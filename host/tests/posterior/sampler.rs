@@ -90,3 +90,45 @@ fn settings_past_the_limits_are_refused() {
     assert_eq!(refusal(vast), Error::TooLarge(250_000_000));
     assert!(matches!(run(&Curve(|_| (f64::NAN, 0.0)), usual), Err(Error::Failed(_))));
 }
+
+#[test]
+fn a_slope_of_exactly_zero_is_no_obstacle() {
+    // Flat from -2 to 2, with a standard normal's halves beyond.
+    let plateau = Curve(|u| {
+        let beyond = u - u.clamp(-2.0, 2.0);
+        (-0.5 * beyond * beyond, -beyond)
+    });
+    for seed in 0..10 {
+        let run = run(&plateau, Sampling { seed, ..Sampling::default() }).unwrap();
+        let inside = run.draws.map(|draw| f64::from(draw[0].abs() < 2.0));
+        let expected = 4.0 / (4.0 + std::f64::consts::TAU.sqrt());
+        assert!(run.diagnostics.converged());
+        assert!((inside.mean() - expected).abs() < 4.0 * inside.mcse_mean());
+    }
+}
+
+#[test]
+fn stops_at_the_greatest_depth_are_counted_and_flagged() {
+    /// A normal along the diagonal, 100,000 times as long as it is wide.
+    #[derive(Clone)]
+    struct Needle;
+
+    impl LogDensity for Needle {
+        fn centre(&self) -> Vec<f64> {
+            vec![0.0; 2]
+        }
+
+        fn ln_density(&mut self, at: &[f64], gradient: &mut [f64]) -> f64 {
+            let (along, across) = (1e-5 * (at[0] + at[1]), at[0] - at[1]);
+            gradient.copy_from_slice(&[-1e-5 * along - across, -1e-5 * along + across]);
+            -0.5 * (along * along + across * across)
+        }
+    }
+
+    let sampling =
+        Sampling { chains: 1, warmup: 100, draws: 100, doublings: 0, ..Sampling::default() };
+    let checks = sample(&Needle, &sampling, &|_| {}).unwrap().diagnostics;
+    assert!(checks.max_depth_stops > 1);
+    assert!(checks.flags().iter().any(|flag| flag.message.contains("tree depth")));
+    assert_eq!(run(&LOG_OF_EXPONENTIAL, sampling).unwrap().diagnostics.max_depth_stops, 0);
+}

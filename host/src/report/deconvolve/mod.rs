@@ -142,6 +142,7 @@ fn diagnostics(posterior: Option<&Posterior>, npmle: &Npmle) -> Grid {
                 enough(),
             ),
             row("Divergences", checks.divergences.to_string(), "0".into()),
+            row("Stops at the greatest tree depth", checks.max_depth_stops.to_string(), "0".into()),
             row("Prior information ratio", ratio, String::new()),
         ]);
     }
