@@ -10,6 +10,10 @@ const GAP: f64 = 1e-4;
 const TYPICAL_SHIFT: f64 = 0.01;
 /// How far any one may differ.
 const GREATEST_SHIFT: f64 = 0.1;
+/// The relative error that rounding to `f32` may leave in a log likelihood.
+const ROUNDING: f64 = 8.0 * f32::EPSILON as f64;
+/// Populations whose whole log likelihoods in `f64` are this close fit equally well.
+const TIE: f64 = 1e-5;
 
 /// Compares the log likelihoods, the KKT gaps and, for measurements, the shrunk values.
 pub fn deconvolve(likelihoods: &Likelihoods) -> Result<Comparison, Error> {
@@ -20,10 +24,9 @@ pub fn deconvolve(likelihoods: &Likelihoods) -> Result<Comparison, Error> {
 fn compare(likelihoods: &Likelihoods, core: &Npmle, host: &Npmle) -> Result<Comparison, Error> {
     let check =
         |name: &str, core, host, tolerance| Check { name: name.into(), core, host, tolerance };
-    let weight =
-        likelihoods.weights().map_or(likelihoods.units() as f64, |weights| weights.iter().sum());
+    let tolerance = GAP * likelihoods.total_weight() + ROUNDING * host.log_likelihood.abs();
     let mut checks = vec![
-        check("log_likelihood", core.log_likelihood, host.log_likelihood, GAP * weight),
+        check("log_likelihood", core.log_likelihood, host.log_likelihood, tolerance),
         check("kkt_gap", core.kkt_gap, host.kkt_gap, GAP),
     ];
     if let Some(measurements) = likelihoods.measurements() {
@@ -32,7 +35,12 @@ fn compare(likelihoods: &Likelihoods, core: &Npmle, host: &Npmle) -> Result<Comp
             likelihoods.unit_summaries(&host.weights, 0.5)?,
         );
         let errors = &measurements.standard_errors;
-        let shift = |unit: usize| ((ours[unit].mean - theirs[unit].mean) / errors[unit]).abs();
+        // An atom on an edge fits as well in the bin on either side, and each solver may choose.
+        let widest = measurements.bins.widths().into_iter().fold(0.0, f64::max);
+        let slack = if is_tie(likelihoods, core, host)? { widest } else { 0.0 };
+        let shift = |unit: usize| {
+            ((ours[unit].mean - theirs[unit].mean).abs() - slack).max(0.0) / errors[unit]
+        };
         let squares: f64 = (0..errors.len()).map(|unit| shift(unit).powi(2)).sum();
         checks.push(check(
             "shrunk.rms_difference_in_se",
@@ -46,7 +54,7 @@ fn compare(likelihoods: &Likelihoods, core: &Npmle, host: &Npmle) -> Result<Comp
                 &name,
                 ours[unit].mean,
                 theirs[unit].mean,
-                GREATEST_SHIFT * errors[unit],
+                GREATEST_SHIFT * errors[unit] + slack,
             ));
         }
     }
@@ -61,10 +69,37 @@ fn compare(likelihoods: &Likelihoods, core: &Npmle, host: &Npmle) -> Result<Comp
     Ok(Comparison::new(checks, host.converged(), stopped_short.map(flag).collect()))
 }
 
+/// Whether the two sides put their atoms in different bins, and fit the data equally well.
+fn is_tie(likelihoods: &Likelihoods, core: &Npmle, host: &Npmle) -> Result<bool, Error> {
+    let moved: f64 = core.weights.iter().zip(&host.weights).map(|(a, b)| (a - b).abs()).sum();
+    let densities = likelihoods.ln_densities(&core.weights)?.into_iter().enumerate();
+    let at_core: f64 = densities.map(|(unit, ln)| likelihoods.weight(unit) * ln).sum();
+    Ok(moved > TYPICAL_SHIFT && host.log_likelihood - at_core < TIE)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::mixture::Bins;
+
+    #[test]
+    fn a_tie_between_bins_agrees_and_a_wrong_bin_does_not() {
+        let bins = Bins::equal(-1.0, 3.0, 8).unwrap();
+        let likelihoods = Likelihoods::gaussian(vec![1.0], vec![1.0], bins).unwrap();
+        let host = likelihoods.npmle(&NpmleOptions::default()).unwrap();
+        let agrees = |bin: usize| {
+            let weights = (0..8).map(|at| f64::from(at == bin)).collect();
+            compare(&likelihoods, &Npmle { weights, ..host.clone() }, &host).unwrap().agree
+        };
+        assert_eq!([2, 3, 4, 5].map(agrees), [false, true, true, false]);
+    }
+
+    #[test]
+    fn a_log_likelihood_of_millions_agrees_to_the_digits_of_f32() {
+        let bins = Bins::equal(-2.254, 2.254, 3).unwrap();
+        let far = Likelihoods::gaussian(vec![1.77, -15.3392122], vec![0.009, 0.004075], bins);
+        assert!(deconvolve(&far.unwrap()).unwrap().agree);
+    }
 
     #[test]
     fn a_planted_error_is_caught() {

@@ -128,11 +128,11 @@ impl Likelihoods {
         self.weights.as_deref()
     }
 
-    pub(super) fn weight(&self, unit: usize) -> f64 {
+    pub(crate) fn weight(&self, unit: usize) -> f64 {
         self.weights().map_or(1.0, |weights| weights[unit])
     }
 
-    pub(super) fn total_weight(&self) -> f64 {
+    pub(crate) fn total_weight(&self) -> f64 {
         self.weights().map_or(self.units() as f64, |weights| {
             let mut total = CompensatedSum::ZERO;
             weights.iter().for_each(|&weight| total.add(weight));

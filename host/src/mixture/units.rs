@@ -118,6 +118,21 @@ impl Likelihoods {
         Ok(populations.chunks_exact(self.columns()).map(draw).collect())
     }
 
+    /// The log density of each unit's data under one population, whatever the rows' weights.
+    pub fn ln_densities(&self, population: &[f64]) -> Result<Vec<f64>, Error> {
+        check_length("weights of bins", self.columns(), population.len())?;
+        let population = self.normalised(population)?;
+        let mut densities = vec![0.0; self.units()];
+        densities.par_chunks_mut(BLOCK).enumerate().for_each(|(block, densities)| {
+            let mut rows = vec![0.0; densities.len() * population.len()];
+            self.fill_rows(block * BLOCK, &mut rows, densities);
+            for (density, row) in densities.iter_mut().zip(rows.chunks(population.len())) {
+                *density += row.iter().zip(&population).map(|(l, x)| l * x).sum::<f64>().ln();
+            }
+        });
+        Ok(densities)
+    }
+
     fn normalised(&self, populations: &[f64]) -> Result<Vec<f64>, Error> {
         let whole = populations.len().max(1).next_multiple_of(self.columns());
         check_length("weights of bins", whole, populations.len())?;
