@@ -9,7 +9,7 @@ use bayeslet::deconvolve::{Fit, Method, Options, Prior};
 use bayeslet::input::Table;
 use bayeslet::mixture::{Bins, Likelihoods};
 
-const EFFECTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/reference/effects.csv");
+const EFFECTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/reference/effects.csv");
 
 fn main() -> Result<(), Box<dyn Error>> {
     let path = std::env::args().nth(1).unwrap_or(EFFECTS.into());

@@ -85,7 +85,7 @@ impl Sample {
     /// The simulated effects of `tests/reference`.
     pub fn effects() -> Self {
         let mut sample = Self::default();
-        for line in include_str!("../../../tests/reference/effects.csv").lines().skip(1) {
+        for line in include_str!("../reference/effects.csv").lines().skip(1) {
             let cells: Vec<f64> = line.split(',').map(|cell| cell.parse().unwrap()).collect();
             sample.push(&Population::named("spike"), cells[0], cells[1], cells[2]);
         }
