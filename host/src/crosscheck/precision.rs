@@ -2,7 +2,7 @@
 
 use super::{Check, Comparison};
 use crate::Summary;
-use crate::precision::{self, Analysis, Assessment, Error, MonteCarloErrors, Options, Sample};
+use crate::precision::{self, Analysis, Error, Name, Options, Sample, Sampled};
 
 /// Twenty checks of a sound grid all stay within this many standard errors 9,999 times in 10,000.
 const STANDARD_ERRORS: f64 = 4.6;
@@ -11,67 +11,56 @@ const GRID_ERROR: f64 = 0.005;
 
 /// Compares the quantiles of every summary, and the probability of meeting each limit.
 ///
-/// The core runs on the explicit grid of `options` if there is one.
+/// The core runs on the explicit grid of `options` if there is one. A figure that one side lacks
+/// is NaN there, and fails.
 pub fn precision(sample: &Sample, options: &Options) -> Result<Comparison, Error> {
-    let (core, host, errors) = precision::by_both_engines(sample, options)?;
-    Ok(compare(&core, &host, &errors))
+    let (core, host) = precision::by_both_engines(sample, options)?;
+    Ok(compare(&core, &host, options))
 }
 
-fn compare(core: &Analysis, host: &Analysis, errors: &MonteCarloErrors) -> Comparison {
-    let mut checks = Vec::new();
-    for (name, error) in errors {
-        // A CV on the verge of meaning nothing may be given by one side alone.
-        let (Some(core), Some(host)) = (summary(core, name), summary(host, name)) else { continue };
-        let ends = |summary: &Summary| [summary.lower, summary.median, summary.upper];
-        for (at, part) in ["lower", "median", "upper"].into_iter().enumerate() {
-            // Each part is held to its own side of the interval, since the two can differ widely.
-            let reach = [host.median - host.lower, 0.0, host.upper - host.median];
-            let width = 2.0 * if at == 1 { reach[0].min(reach[2]) } else { reach[at] };
-            let tolerance = STANDARD_ERRORS * ends(error)[at]
-                + GRID_ERROR * width
-                + 2.0 * f64::EPSILON * host.median.abs();
-            checks.push(Check {
-                name: format!("{name}.{part}"),
-                core: ends(&core)[at],
-                host: ends(&host)[at],
-                tolerance,
-            });
+fn compare(core: &Analysis, sampled: &Sampled, options: &Options) -> Comparison {
+    let host = &sampled.analysis;
+    let draws = host.diagnostics.map_or(1.0, |of| of.min_ess_bulk.min(of.min_ess_tail));
+    let only_core = core.estimates.iter().filter(|one| host.estimate(&one.name).is_none());
+    let (mut checks, mut probabilities) = (Vec::new(), Vec::new());
+    for name in host.estimates.iter().chain(only_core).map(|estimate| &estimate.name) {
+        let sides = [core, host].map(|side| side.estimate(name));
+        let summaries = sides.map(|side| Some(side?.summary));
+        checks.extend(quantiles(&name.to_string(), summaries, sampled, options.level));
+        match sides.map(|side| side?.cv) {
+            [None, None] => {}
+            [None, _] | [_, None] if sampled.cv_is_marginal => {}
+            cvs => checks.extend(quantiles(&name.cv(), cvs, sampled, options.level)),
+        }
+        let within = sides.map(|side| Some(side?.assessment?.p_within_limit));
+        if within != [None, None] {
+            let [core, host] = within.map(|p| p.unwrap_or(f64::NAN));
+            let limit = if *name == Name::Sigma { "within".into() } else { name.to_string() };
+            let error = (core * (1.0 - core) / draws).sqrt();
+            let tolerance = STANDARD_ERRORS * error + 0.5 * GRID_ERROR;
+            probabilities.push(Check { name: format!("p_{limit}_limit"), core, host, tolerance });
         }
     }
-    let draws = host
-        .diagnostics
-        .map_or(1.0, |diagnostics| diagnostics.min_ess_bulk.min(diagnostics.min_ess_tail));
-    for ((name, core), (_, host)) in probabilities(core).into_iter().zip(probabilities(host)) {
-        if let (Some(core), Some(host)) = (core, host) {
-            let tolerance =
-                STANDARD_ERRORS * (core * (1.0 - core) / draws).sqrt() + 0.5 * GRID_ERROR;
-            checks.push(Check { name: name.into(), core, host, tolerance });
-        }
-    }
+    checks.extend(probabilities);
     Comparison::new(checks, host.converged(), [&core.flags[..], &host.flags].concat())
 }
 
-fn summary(analysis: &Analysis, name: &str) -> Option<Summary> {
-    match name {
-        "sigma" => Some(analysis.sigma),
-        "mu" => analysis.mu,
-        "cv" => analysis.cv,
-        "next" => analysis.next,
-        "between_run" => Some(analysis.runs.as_ref()?.between_run),
-        "within_lab" => Some(analysis.runs.as_ref()?.within_lab),
-        "within_lab_cv" => analysis.runs.as_ref()?.within_lab_cv,
-        _ => None,
-    }
-}
-
-fn probabilities(analysis: &Analysis) -> [(&'static str, Option<f64>); 2] {
-    let within_lab = analysis.runs.as_ref().and_then(|runs| runs.within_lab_assessment);
-    let probability =
-        |assessment: Option<Assessment>| assessment.map(|assessment| assessment.p_within_limit);
-    [
-        ("p_within_limit", probability(analysis.assessment)),
-        ("p_within_lab_limit", probability(within_lab)),
-    ]
+/// The checks of the core's and the host's summary of one name.
+fn quantiles(name: &str, sides: [Option<Summary>; 2], sampled: &Sampled, level: f64) -> [Check; 3] {
+    let [core, host] =
+        sides.map(|side| side.map_or([f64::NAN; 3], |of| [of.lower, of.median, of.upper]));
+    let trace = sampled.traces.iter().find(|trace| trace.0 == name);
+    // Each end is held to its own side of the interval, since the two can differ widely.
+    let (below, above, tail) = (host[1] - host[0], host[2] - host[1], 0.5 - 0.5 * level);
+    let parts =
+        [("lower", tail, below), ("median", 0.5, below.min(above)), ("upper", 1.0 - tail, above)];
+    std::array::from_fn(|at| {
+        let (part, p, reach) = parts[at];
+        let tolerance = STANDARD_ERRORS * trace.map_or(0.0, |trace| trace.1.mcse_quantile(p))
+            + GRID_ERROR * (2.0 * reach)
+            + 2.0 * f64::EPSILON * host[1].abs();
+        Check { name: format!("{name}.{part}"), core: core[at], host: host[at], tolerance }
+    })
 }
 
 #[cfg(test)]
@@ -87,14 +76,22 @@ mod tests {
             precision::analyse(&Sample::repeats(&values.map(Reading::Value)), options).unwrap()
         };
         let (readings, options) = (values.map(Reading::Value), Options::default());
-        let (sound, host, errors) =
+        let (sound, host) =
             precision::by_both_engines(&Sample::repeats(&readings), &options).unwrap();
-        assert!(compare(&sound, &host, &errors).agree);
+        assert!(compare(&sound, &host, &options).agree);
 
         // The divisor n for n − 1; a prior flat in sigma, as a lost Jacobian gives; an offset of 0.02.
         let mean = values.iter().sum::<f64>() / 6.0;
         let flat = Options { sigma_prior: Prior::HalfNormal { scale: 1e3 }, ..Options::default() };
+        let without = |change: fn(&mut Analysis)| {
+            let mut core = sound.clone();
+            change(&mut core);
+            core
+        };
         let planted = [
+            (without(|core| core.estimates[0].cv = None), "cv.median"),
+            (without(|core| core.estimates[2].name = Name::WithinLab), "next.median"),
+            (without(|core| core.estimates[2].name = Name::WithinLab), "within_lab.median"),
             (
                 by_core(
                     values.map(|value| mean + (value - mean) * (5.0f64 / 6.0).sqrt()),
@@ -106,7 +103,7 @@ mod tests {
             (by_core(values.map(|value| value + 0.02), &options), "mu.median"),
         ];
         for (core, name) in planted {
-            let comparison = compare(&core, &host, &errors);
+            let comparison = compare(&core, &host, &options);
             assert!(!comparison.agree);
             assert!(
                 comparison.checks.iter().any(|check| check.name == name && !check.agrees()),

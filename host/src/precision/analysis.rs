@@ -3,7 +3,7 @@
 use bayeslet_core::precision as core;
 use serde::Serialize;
 
-use super::{Anova, Plots};
+use super::{Anova, Estimate, Name, Plots};
 use crate::mcmc::Diagnostics;
 use crate::{Flag, Summary};
 
@@ -43,26 +43,45 @@ pub struct Analysis {
     /// The curves to plot, if they were asked for.
     #[serde(skip)]
     pub plots: Option<Plots>,
+    /// Every quantity that the model reports, sigma first. The summaries above are taken from it.
+    #[serde(skip)]
+    pub estimates: Vec<Estimate>,
 }
 
 impl Analysis {
-    pub(super) fn new(n: usize, engine: Method, sigma: Summary) -> Self {
+    /// The answer that holds these estimates, of which sigma is the first.
+    pub(crate) fn new(n: usize, engine: Method, estimates: Vec<Estimate>) -> Self {
+        let find = |name: Name| estimates.iter().find(|estimate| estimate.name == name);
+        let innermost = estimates.iter().rfind(|one| matches!(one.name, Name::Between(_)));
+        let runs = innermost.zip(find(Name::WithinLab)).map(|(run, within_lab)| Components {
+            between_run: run.summary,
+            within_lab: within_lab.summary,
+            within_lab_cv: within_lab.cv,
+            within_lab_assessment: within_lab.assessment,
+            anova: None,
+        });
         Self {
             n,
             engine,
             reason: None,
-            sigma,
-            mu: None,
-            cv: None,
-            next: None,
+            sigma: estimates[0].summary,
+            mu: find(Name::Mu).map(|mu| mu.summary),
+            cv: estimates[0].cv,
+            next: find(Name::Next).map(|next| next.summary),
             tolerance_range: None,
-            assessment: None,
-            runs: None,
+            assessment: estimates[0].assessment,
+            runs,
             classical: None,
             diagnostics: None,
             flags: Vec::new(),
             plots: None,
+            estimates,
         }
+    }
+
+    /// The estimate of this name, if the model has it.
+    pub fn estimate(&self, name: &Name) -> Option<&Estimate> {
+        self.estimates.iter().find(|estimate| estimate.name == *name)
     }
 
     /// False only if NUTS ran and did not converge.

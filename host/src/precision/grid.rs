@@ -10,8 +10,8 @@ use super::device::Device;
 use super::plots::{self, FUTURES};
 use super::tolerance::{self, PROBABILITY, SHARE};
 use super::{
-    Analysis, Assessment, Axis, Components, Error, Limit, Marginal, Method, Options, Plots, Range,
-    Surface,
+    Analysis, Assessment, Axis, Error, Estimate, Limit, Marginal, Method, Name, Options, Plots,
+    Range, Surface,
 };
 use crate::{Flag, FlagKind, Summary};
 
@@ -21,64 +21,60 @@ pub(super) fn placed(device: &Device, options: &Options) -> Result<Analysis, Err
         return Err(error.clone());
     }
     let (posterior, level) = (device.model.posterior(&*device.series)?, options.level as f32);
-    let mut analysis = of_sigma(&posterior, device, options)?;
+    let mut estimates = vec![sd(Name::Sigma, &posterior, options)?];
+    let plots = options.plots.then(|| sigma_plot(&posterior, options)).transpose()?;
     if device.series.grouping() == Grouping::Specimens {
-        return Ok(analysis);
+        return Ok(Analysis { plots, ..Analysis::new(device.count, Method::Core, estimates) });
     }
-    let within_lab = posterior.within_lab()?;
-    add_readings(&mut analysis, &within_lab, device, options)?;
+    let whole = posterior.within_lab()?;
+    let joint = whole.joint();
+    let offsets = [joint.mu_offset(level)?, joint.next_offset(level)?];
+    estimates.extend(mu_and_next(offsets, whole.origin(), device));
     if device.series.grouping() == Grouping::Runs {
-        analysis.runs = Some(Components {
-            between_run: posterior.between_run()?.sigma(level)?.into(),
-            within_lab: within_lab.sigma(level)?.into(),
-            within_lab_cv: within_lab.joint().cv(level).ok().map(Summary::from),
-            within_lab_assessment: assess(options.within_lab_limit, |limit| {
-                within_lab.assess(limit, level)
-            })?,
-            anova: None,
-        });
+        let between = posterior.between_run()?.sigma(level)?.into();
+        estimates.push(Estimate::new(Name::Between("run".into()), between));
+        estimates.push(sd(Name::WithinLab, &whole, options)?);
     }
-    Ok(analysis)
+    let (lower, upper) = joint.tolerance_range(SHARE as f32, PROBABILITY as f32)?;
+    Ok(Analysis {
+        tolerance_range: Some(Range { lower: device.widen(lower), upper: device.widen(upper) }),
+        plots: plots.map(|plots| with_mu(plots, &whole, device, options)).transpose()?,
+        ..Analysis::new(device.count, Method::Core, estimates)
+    })
 }
 
 /// What a posterior says of its sigma.
-fn of_sigma<T: Terms>(
-    posterior: &Posterior<T>,
-    device: &Device,
-    options: &Options,
-) -> Result<Analysis, Error> {
+fn sd<T: Terms>(name: Name, of: &Posterior<T>, options: &Options) -> Result<Estimate, Error> {
     let level = options.level as f32;
-    let mut analysis = Analysis::new(device.count, Method::Core, posterior.sigma(level)?.into());
-    analysis.cv = posterior.joint().cv(level).ok().map(Summary::from);
-    analysis.assessment = assess(options.limit, |limit| posterior.assess(limit, level))?;
-    if options.plots {
-        let points = plots::sigma_points(&posterior.sigma(0.95)?.into());
-        let density =
-            points.iter().map(|&sigma| posterior.sigma_density(sigma as f32).into()).collect();
-        let sigma = Marginal::of_sigma(points, density, &options.sigma_prior);
-        analysis.plots = Some(Plots { sigma, mu: None, joint: None, futures: Vec::new() });
-    }
-    Ok(analysis)
+    Ok(Estimate {
+        summary: of.sigma(level)?.into(),
+        cv: of.joint().cv(level).ok().map(Summary::from),
+        assessment: assess(options.limit_on(&name), |limit| of.assess(limit, level))?,
+        name,
+    })
 }
 
-/// Adds what a posterior says of mu and of future readings.
-fn add_readings<T: Terms>(
-    analysis: &mut Analysis,
+fn mu_and_next(offsets: [core::Summary; 2], origin: core::Value, device: &Device) -> [Estimate; 2] {
+    let anchor = device.anchor(origin);
+    let [mu, next] = offsets.map(|offset| Summary::from(offset).map(|offset| anchor + offset));
+    [Estimate::new(Name::Mu, mu), Estimate::new(Name::Next, next.map(|next| device.reading(next)))]
+}
+
+fn sigma_plot<T: Terms>(posterior: &Posterior<T>, options: &Options) -> Result<Plots, Error> {
+    let points = plots::sigma_points(&posterior.sigma(0.95)?.into());
+    let density = points.iter().map(|&at| posterior.sigma_density(at as f32).into()).collect();
+    let sigma = Marginal::of_sigma(points, density, &options.sigma_prior);
+    Ok(Plots { sigma, mu: None, joint: None, futures: Vec::new() })
+}
+
+/// Adds the plots of mu and of future readings.
+fn with_mu<T: Terms>(
+    mut plots: Plots,
     posterior: &Posterior<T>,
     device: &Device,
     options: &Options,
-) -> Result<(), Error> {
-    let (joint, level, anchor) =
-        (posterior.joint(), options.level as f32, device.anchor(posterior.origin()));
-    analysis.mu = Some(Summary::from(joint.mu_offset(level)?).map(|offset| anchor + offset));
-    analysis.next = Some(
-        Summary::from(joint.next_offset(level)?).map(|offset| device.reading(anchor + offset)),
-    );
-    let (lower, upper) = joint.tolerance_range(SHARE as f32, PROBABILITY as f32)?;
-    analysis.tolerance_range =
-        Some(Range { lower: device.widen(lower), upper: device.widen(upper) });
-
-    let Some(plots) = &mut analysis.plots else { return Ok(()) };
+) -> Result<Plots, Error> {
+    let (joint, anchor) = (posterior.joint(), device.anchor(posterior.origin()));
     let mus =
         plots::mu_points(&Summary::from(joint.mu_offset(0.95)?).map(|offset| anchor + offset));
     let half_step = 0.5 * (mus[1] - mus[0]);
@@ -99,7 +95,7 @@ fn add_readings<T: Terms>(
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(options.seed);
     let draws = (0..FUTURES).filter_map(|_| posterior.draw(&mut rng).ok());
     plots.futures = draws.map(|draw| (device.widen(draw.mu()), draw.sigma().into())).collect();
-    Ok(())
+    Ok(plots)
 }
 
 /// The answer on the caller's grid.
@@ -126,14 +122,15 @@ pub(super) fn explicit(
     let mut table = vec![0.0; mu.points * sigma.points];
     let posterior = device.model.posterior_on(&intervals, mus, sigmas, &mut table)?;
 
-    let (level, anchor) = (options.level as f32, device.anchor(posterior.origin()));
-    let mut analysis = Analysis::new(device.count, Method::Core, posterior.sigma(level)?.into());
-    analysis.mu = Some(Summary::from(posterior.mu_offset(level)?).map(|offset| anchor + offset));
-    analysis.next = Some(
-        Summary::from(posterior.next_offset(level)?).map(|offset| device.reading(anchor + offset)),
-    );
-    analysis.cv = posterior.cv(level).ok().map(Summary::from);
-    analysis.assessment = assess(options.limit, |limit| posterior.assess(limit, level))?;
+    let level = options.level as f32;
+    let mut estimates = vec![Estimate {
+        cv: posterior.cv(level).ok().map(Summary::from),
+        assessment: assess(options.limit, |limit| posterior.assess(limit, level))?,
+        ..Estimate::new(Name::Sigma, posterior.sigma(level)?.into())
+    }];
+    let offsets = [posterior.mu_offset(level)?, posterior.next_offset(level)?];
+    estimates.extend(mu_and_next(offsets, posterior.origin(), device));
+    let mut analysis = Analysis::new(device.count, Method::Core, estimates);
     analysis.flags = grid_flags(posterior.faults());
 
     let draws = draw_cells(posterior.probabilities(), mu, sigma, options.seed)?;

@@ -17,7 +17,9 @@ mod anova;
 mod device;
 mod doubts;
 mod error;
+mod estimate;
 mod grid;
+mod model;
 mod nuts;
 mod options;
 mod plots;
@@ -28,12 +30,13 @@ mod tolerance;
 pub use analysis::{Analysis, Assessment, Classical, Components, Method, Range, Verdict};
 pub use anova::Anova;
 pub use error::Error;
+pub use estimate::{Estimate, Name};
 pub use options::{Axis, Engine, Limit, Options};
 pub use plots::{Marginal, Plots, Surface};
 pub use prior::Prior;
 pub use sample::{Design, Sample};
 
-pub(crate) use nuts::MonteCarloErrors;
+pub(crate) use model::Sampled;
 
 use device::Device;
 
@@ -48,12 +51,12 @@ pub fn analyse(sample: &Sample, options: &Options) -> Result<Analysis, Error> {
         Engine::Core => match grid::placed(&device, options) {
             Err(error) if error.is_limit_of_core() => {
                 let reason = Some(format!("NUTS ran in place of the core: {error}"));
-                Analysis { reason, ..nuts::analyse(sample, &device, options)?.0 }
+                Analysis { reason, ..nuts::analyse(sample, &device, options)?.analysis }
             }
             answer => answer?,
         },
         Engine::Grid { mu, sigma } => grid::explicit(&device, mu, sigma, options)?,
-        Engine::Nuts => nuts::analyse(sample, &device, options)?.0,
+        Engine::Nuts => nuts::analyse(sample, &device, options)?.analysis,
     };
     analysis.classical = device.classical();
     if let Some(runs) = &mut analysis.runs {
@@ -79,13 +82,12 @@ pub fn analyse_summary(
 pub(crate) fn by_both_engines(
     sample: &Sample,
     options: &Options,
-) -> Result<(Analysis, Analysis, MonteCarloErrors), Error> {
+) -> Result<(Analysis, Sampled), Error> {
     options.check(&sample.design)?;
     let device = Device::new(sample, options)?;
     let core = match options.engine {
         Engine::Grid { mu, sigma } => grid::explicit(&device, mu, sigma, options)?,
         Engine::Core | Engine::Nuts => grid::placed(&device, options)?,
     };
-    let (host, errors) = nuts::analyse(sample, &device, options)?;
-    Ok((core, host, errors))
+    Ok((core, nuts::analyse(sample, &device, options)?))
 }

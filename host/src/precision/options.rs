@@ -2,7 +2,7 @@
 
 use bayeslet_core::precision::{self as core, Error as CoreError};
 
-use super::{Design, Error, Prior};
+use super::{Design, Error, Name, Prior};
 
 /// The model, the questions and the engine.
 #[derive(Clone, Debug, PartialEq)]
@@ -50,6 +50,15 @@ impl Default for Options {
 }
 
 impl Options {
+    /// The claim about this quantity, if there is one.
+    pub fn limit_on(&self, name: &Name) -> Option<Limit> {
+        match name {
+            Name::Sigma => self.limit,
+            Name::WithinLab => self.within_lab_limit,
+            _ => None,
+        }
+    }
+
     pub(super) fn check(&self, design: &Design) -> Result<(), Error> {
         let positive = |value: f64| (value as f32).is_normal() && value > 0.0;
         let specimens = matches!(design, Design::Specimens(_));

@@ -73,7 +73,7 @@ impl Command {
     fn compare(&self, common: &Common) -> Result<(Comparison, usize)> {
         Ok(match &self.subject {
             Subject::Precision { model, .. } => {
-                let (options, readings) = (model.options(common)?, model.read(common)?);
+                let (options, readings) = (model.options(common)?, model.read(common)?.0);
                 let comparison = crosscheck::precision(&model.sample(&readings), &options);
                 (comparison.map_err(precision::explain)?, readings.skipped)
             }

@@ -5,13 +5,13 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow, bail};
 use bayeslet::fleet::PriorTable;
-use bayeslet::input::{self, OptionError, Positive, Readings, Select};
+use bayeslet::input::{self, OptionError, Positive, Query, Readings, Record, Select};
 use bayeslet::precision::{self, Axis, Design, Limit, Options, Prior, Sample};
 use bayeslet::report::Precision;
 use bayeslet_core::precision::Error as ModelError;
 use clap::{Args, ValueEnum};
 
-use crate::common::{Answer, Common, Instrument};
+use crate::common::{Common, Instrument, Reply};
 use crate::files::Outputs;
 use crate::progress::Progress;
 
@@ -151,10 +151,13 @@ impl Model {
         })
     }
 
-    pub fn read(&self, common: &Common) -> Result<Readings> {
+    pub fn read(&self, common: &Common) -> Result<(Readings, Record)> {
         let groups = [&self.specimen[..], &self.run].concat();
         let select = Select { column: self.column.clone(), groups, positive: self.instrument.log };
-        common.open(&self.file)?.read(|table| table.readings(&select))
+        Ok(common
+            .open(&self.file)?
+            .read(|table| table.read(&Query::from(&select)))?
+            .into_readings())
     }
 
     pub fn sample<'a>(&self, readings: &'a Readings) -> Sample<'a> {
@@ -179,7 +182,7 @@ pub fn explain(error: precision::Error) -> anyhow::Error {
 }
 
 impl Command {
-    pub fn run(&self, common: &Common, progress: &Progress) -> Result<Answer> {
+    pub fn run(&self, common: &Common, progress: &Progress) -> Result<Reply> {
         let mut options =
             Options { plots: common.report().1.is_some(), ..self.model.options(common)? };
         match (self.engine, options.engine) {
@@ -192,16 +195,15 @@ impl Command {
         let mut outputs = Outputs::check(&self.model.paths(), [common.report()])?;
 
         progress.stage("Reading");
-        let readings = self.model.read(common)?;
+        let (readings, record) = self.model.read(common)?;
         progress.stage("Fitting");
         let mut analysis =
             precision::analyse(&self.model.sample(&readings), &options).map_err(explain)?;
-        analysis.flags.extend(input::skipped_flag(readings.skipped));
+        analysis.flags.extend(input::flags(&record));
 
         let report = Precision { readings: &readings, options: &options, analysis: &analysis };
         common.write_report(&mut outputs, &self.model.file, || Ok(report.page()))?;
-        let text = common.text(&analysis, readings.skipped, || Ok(report.account()))?;
-        outputs.commit()?;
-        Ok(Answer { text, is_sound: analysis.converged() })
+        let reply = common.reply(&analysis, &record, outputs, || Ok(report.account()))?;
+        Ok(reply.sound_if(analysis.converged()))
     }
 }

@@ -6,11 +6,13 @@
 
 use std::collections::BTreeMap;
 
+use super::Model;
 use super::dual::Dual;
 use super::group::{Group, Moments};
 use super::priors::{ln_density_of_log, rough_log_moments, tail_order};
 use crate::mcmc::LogDensity;
-use crate::precision::{Design, Options, Prior};
+use crate::precision::model::{Description, Mean, Quantity};
+use crate::precision::{Design, Name, Options, Prior};
 
 const LN_SIGMA: usize = 0;
 const MU: usize = 1;
@@ -30,7 +32,7 @@ enum Kind {
 pub(super) struct Density<'a> {
     kind: Kind,
     options: &'a Options,
-    pub origin: f64,
+    origin: f64,
     /// The groups whose means are coordinates.
     explicit: Vec<Group>,
     /// Of the other groups: the readings about their own means, and those means by group size.
@@ -100,28 +102,6 @@ impl<'a> Density<'a> {
             sd,
             blur,
             degrees_of_freedom,
-        }
-    }
-
-    pub fn dimension(&self) -> usize {
-        self.shared_count() + if self.kind == Kind::Repeats { 0 } else { self.explicit.len() }
-    }
-
-    /// Whether sigma has a mean, and whether the SD of a new reading has.
-    pub fn have_means(&self) -> (bool, bool) {
-        let from_mu = f64::from(self.options.mu_prior != Prior::Reference);
-        let between = self.means.count - 1.0 + from_mu;
-        let own = self.degrees_of_freedom + tail_order(&self.options.sigma_prior);
-        let sigma = own + if self.kind == Kind::Specimens { 0.0 } else { between } > 1.0;
-        (sigma, sigma && (self.kind != Kind::Runs || between > 1.0))
-    }
-
-    /// About how many more readings give sigma, or the within-laboratory SD, one more degree of freedom.
-    pub fn readings_per_degree(&self, within_lab: bool) -> f64 {
-        if within_lab {
-            0.5 * (self.size + 1.0)
-        } else {
-            self.size * self.means.count / (self.degrees_of_freedom + 1.0)
         }
     }
 
@@ -207,9 +187,32 @@ fn blend(coordinate: Dual, data: (f64, Dual), prior: (Dual, Dual)) -> (Dual, Dua
     ((prior.0 - data.0) * pull + data.0 + coordinate * variance.sqrt(), variance.ln() * 0.5)
 }
 
+impl Model for Density<'_> {
+    fn describe(&self) -> Description {
+        // An SD has a mean if the density of its logarithm falls faster than at the power 1.
+        let mu_is_proper = self.options.mu_prior != Prior::Reference;
+        let between = self.means.count - 1.0 + f64::from(mu_is_proper);
+        let own = self.degrees_of_freedom + tail_order(&self.options.sigma_prior);
+        let mut has_mean = own + if self.kind == Kind::Specimens { 0.0 } else { between } > 1.0;
+        let readings_per_degree = self.size * self.means.count / (self.degrees_of_freedom + 1.0);
+        let columns = vec![LN_SIGMA];
+        let mut sds = vec![Quantity { name: Name::Sigma, columns, has_mean, readings_per_degree }];
+        if self.kind == Kind::Runs {
+            has_mean &= between > 1.0;
+            let readings_per_degree = 0.5 * (self.size + 1.0);
+            let sd = |name, columns| Quantity { name, columns, has_mean, readings_per_degree };
+            sds.push(sd(Name::Between("run".into()), vec![LN_BETWEEN]));
+            sds.push(sd(Name::WithinLab, vec![LN_SIGMA, LN_BETWEEN]));
+        }
+        let mu = Mean { column: MU, origin: self.origin, has_mean: has_mean || mu_is_proper };
+        Description { sds, mu: (self.kind != Kind::Specimens).then_some(mu) }
+    }
+}
+
 impl LogDensity for Density<'_> {
     fn centre(&self) -> Vec<f64> {
-        vec![0.0; self.dimension()]
+        let means = if self.kind == Kind::Repeats { 0 } else { self.explicit.len() };
+        vec![0.0; self.shared_count() + means]
     }
 
     fn ln_density(&mut self, position: &[f64], gradient: &mut [f64]) -> f64 {

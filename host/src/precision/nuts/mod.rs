@@ -4,17 +4,16 @@ mod density;
 mod dual;
 mod group;
 mod priors;
-mod summarise;
 
 use bayeslet_core::precision::{Error as CoreError, Readings, Value};
 
 pub(super) use group::{Moments, exact_groups, origin};
 pub(super) use priors::table_ln_density;
-pub(crate) use summarise::MonteCarloErrors;
 
 use super::device::Device;
-use super::{Analysis, Design, Error, Options, Sample};
-use crate::mcmc::{self, Sampling};
+use super::model::{Description, Sampled};
+use super::{Analysis, Design, Error, Method, Options, Sample};
+use crate::mcmc::{self, LogDensity, Sampling};
 use crate::{Flag, FlagKind};
 use density::Density;
 use group::Group;
@@ -22,11 +21,16 @@ use group::Group;
 /// The most coordinates. Each specimen or run with rounded or censored readings has one.
 const MAX_DIMENSION: usize = 20_000;
 
+/// A posterior that says what its draws stand for. The core need not have it.
+pub(super) trait Model: LogDensity {
+    fn describe(&self) -> Description;
+}
+
 pub(super) fn analyse(
     sample: &Sample,
     device: &Device,
     options: &Options,
-) -> Result<(Analysis, MonteCarloErrors), Error> {
+) -> Result<Sampled, Error> {
     has_posterior(device)?;
     let rough = Group::all(sample, options.log, options.resolution, f64::MAX);
     let (squares, degrees) = rough.iter().fold((0.0, 0.0), |sum, group| {
@@ -43,15 +47,15 @@ pub(super) fn analyse(
     let silent = all - groups.len();
     let density =
         Density::new(groups, origin(sample, options.log), &sample.design, sd, step, options);
-    let (mut analysis, errors) = run(&density, device.count, options)?;
+    let mut sampled = run(&density, device.count, options)?;
     if silent > 0 {
         let message = format!(
             "{silent} of the {all} specimens have only censored readings. Their level is unknown, so they \
              say nothing about sigma."
         );
-        analysis.flags.push(Flag::new(FlagKind::CensoredSpecimens, message));
+        sampled.analysis.flags.push(Flag::new(FlagKind::CensoredSpecimens, message));
     }
-    Ok((analysis, errors))
+    Ok(sampled)
 }
 
 pub(super) fn analyse_summary(
@@ -72,7 +76,7 @@ pub(super) fn analyse_summary(
     let group = Group { exact, intervals: Vec::new(), rough: exact, bounded: exact.count };
     let density =
         Density::new(vec![group], mean, &Design::Repeats, guess_sigma(sd, options), 0.0, options);
-    Ok(run(&density, count as usize, options)?.0)
+    Ok(run(&density, count as usize, options)?.analysis)
 }
 
 /// NUTS would wander for ever on an improper posterior. The core knows which data leave it so.
@@ -109,18 +113,16 @@ fn guess_sigma(sd: f64, options: &Options) -> f64 {
     }
 }
 
-fn run(
-    density: &Density,
-    count: usize,
-    options: &Options,
-) -> Result<(Analysis, MonteCarloErrors), Error> {
-    if density.dimension() > MAX_DIMENSION {
+/// Samples any model, of `count` readings.
+pub(super) fn run(model: &impl Model, count: usize, options: &Options) -> Result<Sampled, Error> {
+    let dimension = model.centre().len();
+    if dimension > MAX_DIMENSION {
         return Err(Error::Options(
             "NUTS takes at most 20,000 specimens or runs with rounded or censored readings",
         ));
     }
     // Draws are cheap in few dimensions, and the ends of an interval need many.
-    let draws = options.draws.unwrap_or((100_000 / density.dimension()).clamp(500, 10_000));
+    let draws = options.draws.unwrap_or((100_000 / dimension).clamp(500, 10_000));
     let sampling = Sampling {
         draws,
         warmup: 500,
@@ -129,5 +131,9 @@ fn run(
         seed: options.seed,
         ..Sampling::default()
     };
-    summarise::analysis(&mcmc::sample(density, &sampling, &|_| {})?, density, count, options)
+    let run = mcmc::sample(model, &sampling, &|_| {})?;
+    let mut sampled = model.describe().summarise(&run.draws, Method::Nuts, count, options)?;
+    sampled.analysis.diagnostics = Some(run.diagnostics);
+    sampled.analysis.flags = run.diagnostics.flags();
+    Ok(sampled)
 }

@@ -7,7 +7,7 @@ use super::account::Grid;
 use super::digits::{self, count, given};
 use super::{Account, Page};
 use crate::input::{Reading, Readings};
-use crate::precision::{Analysis, Engine, Limit, Method, Options, Prior};
+use crate::precision::{Analysis, Engine, Limit, Method, Name, Options, Prior};
 
 /// An analysis of precision, with what it was made from.
 #[derive(Clone, Copy, Debug)]
@@ -61,6 +61,15 @@ impl Precision<'_> {
         page.record("Level", digits::level(options.level));
         page.record("Engine", self.engine());
         page
+    }
+
+    /// Such as `within-lab CV`, where `measure` is `CV`.
+    fn called(&self, name: &Name, measure: &str) -> String {
+        match name {
+            Name::Sigma if self.analysis.runs.is_none() => measure.to_owned(),
+            Name::Sigma => format!("repeatability {measure}"),
+            _ => format!("{} {measure}", name.to_string().replace('_', "-")),
+        }
     }
 
     /// Such as `25 readings in 5 runs`.

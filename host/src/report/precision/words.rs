@@ -2,7 +2,7 @@
 
 use super::{Precision, limited};
 use crate::Summary;
-use crate::precision::{Anova, Assessment, Limit, Verdict};
+use crate::precision::{Anova, Assessment, Estimate, Limit, Name, Verdict};
 use crate::report::account::{Account, Grid};
 use crate::report::digits::{self, Place, Rounded, chance, count, significant};
 
@@ -10,20 +10,9 @@ pub(super) fn account(report: &Precision<'_>) -> Account {
     let Precision { options, analysis, .. } = *report;
     let mut account = Account::new(&analysis.flags, analysis.converged());
     let runs = analysis.runs.as_ref();
-    let claims = [
-        (
-            if runs.is_some() { "repeatability " } else { "" },
-            options.limit.zip(analysis.assessment),
-        ),
-        (
-            "within-lab ",
-            options.within_lab_limit.zip(runs.and_then(|runs| runs.within_lab_assessment)),
-        ),
-    ];
-    for (kind, claim) in claims {
-        account
-            .answer
-            .extend(claim.map(|(limit, assessment)| verdict(report, kind, limit, assessment)));
+    for Estimate { name, assessment, .. } in &analysis.estimates {
+        let claim = options.limit_on(name).zip(*assessment);
+        account.answer.extend(claim.map(|(limit, met)| verdict(report, name, limit, met)));
     }
     account.answer.push(scatter(report));
     account.answer.extend(future(report));
@@ -44,8 +33,8 @@ pub(super) fn account(report: &Precision<'_>) -> Account {
     account
 }
 
-fn verdict(report: &Precision<'_>, kind: &str, limit: Limit, assessment: Assessment) -> String {
-    let (what, bound) = (format!("{kind}{}", limited(limit)), report.bound(limit));
+fn verdict(report: &Precision<'_>, name: &Name, limit: Limit, assessment: Assessment) -> String {
+    let (what, bound) = (report.called(name, limited(limit)), report.bound(limit));
     let within = assessment.p_within_limit;
     match assessment.verdict {
         Verdict::Pass => {
@@ -154,18 +143,11 @@ fn future(report: &Precision<'_>) -> Option<String> {
 fn estimates(report: &Precision<'_>) -> Grid {
     let Precision { options, analysis, .. } = *report;
     let scale = if options.log { " of ln(reading)" } else { "" };
-    let sd = |name: &str, sd: &Summary| Some((format!("{name}{scale}"), Rounded::positive(sd)));
-    let cv = |name: &str, cv: Option<Summary>| Some((name.to_owned(), Rounded::cv(&cv?)));
-    let mut rows = match &analysis.runs {
-        Some(runs) => vec![
-            sd("repeatability SD", &analysis.sigma),
-            sd("between-run SD", &runs.between_run),
-            sd("within-lab SD", &runs.within_lab),
-            cv("repeatability CV", analysis.cv),
-            cv("within-lab CV", runs.within_lab_cv),
-        ],
-        None => vec![sd("SD", &analysis.sigma), cv("CV", analysis.cv)],
-    };
+    let sds = analysis.estimates.iter().filter(|estimate| estimate.name.is_sd());
+    let sd =
+        |sd: &Estimate| (report.called(&sd.name, "SD") + scale, Rounded::positive(&sd.summary));
+    let cv = |sd: &Estimate| Some((report.called(&sd.name, "CV"), Rounded::cv(&sd.cv?)));
+    let mut rows: Vec<_> = sds.clone().map(sd).map(Some).chain(sds.map(cv)).collect();
     let round = if options.log { Rounded::positive } else { Rounded::of };
     rows.push(analysis.mu.map(|mu| (format!("mean{scale}"), Rounded::of(&mu))));
     let typical = analysis.mu.filter(|_| options.log).map(|mu| round(&exponential(&mu)));
