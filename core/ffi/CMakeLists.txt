@@ -1,25 +1,27 @@
 # Builds the static library with cargo, as the target `bayeslet`:
 #
-#   set(BAYESLET_TARGET thumbv7em-none-eabihf)
 #   add_subdirectory(path/to/core/ffi bayeslet)
 #   target_link_libraries(firmware PRIVATE bayeslet)
+#
+# BAYESLET_TARGET overrides the Rust target, and BAYESLET_CARGO_DIR is where cargo builds.
 
-set(BAYESLET_TARGET "" CACHE STRING "Rust's name for the target")
-set(BAYESLET_CARGO_DIR "${CMAKE_CURRENT_BINARY_DIR}" CACHE PATH "Where cargo builds")
-if(NOT BAYESLET_TARGET)
-  message(FATAL_ERROR "Set BAYESLET_TARGET to a Rust target, such as thumbv7em-none-eabihf")
-endif()
+cmake_minimum_required(VERSION 3.13...3.31)
+include(cmake/target.cmake)
 
-set(library "${BAYESLET_CARGO_DIR}/${BAYESLET_TARGET}/device/libbayeslet_ffi.a")
+set(library "${CMAKE_CURRENT_BINARY_DIR}/libbayeslet_ffi.a")
 add_custom_target(bayeslet-cargo
-  COMMAND cargo build --profile device --target ${BAYESLET_TARGET} --target-dir "${BAYESLET_CARGO_DIR}"
-  WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
+  COMMAND "${CMAKE_COMMAND}"
+    -D "BAYESLET_TARGET=$<TARGET_PROPERTY:bayeslet,RUST_TARGET>"
+    -D "BAYESLET_CARGO_DIR=${BAYESLET_CARGO_DIR}"
+    -D "AR=${CMAKE_AR}" -D "OBJCOPY=${CMAKE_OBJCOPY}"
+    -P "${CMAKE_CURRENT_SOURCE_DIR}/cmake/archive.cmake"
   BYPRODUCTS "${library}"
   VERBATIM)
 
-add_library(bayeslet STATIC IMPORTED GLOBAL)
+function(_bayeslet_use rust_target)
+  set_target_properties(bayeslet PROPERTIES RUST_TARGET "${rust_target}")
+endfunction()
+
+_bayeslet_add_library("${CMAKE_CURRENT_SOURCE_DIR}/include")
 add_dependencies(bayeslet bayeslet-cargo)
 set_target_properties(bayeslet PROPERTIES IMPORTED_LOCATION "${library}")
-target_include_directories(bayeslet INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}/include")
-# Each function has its own section, so the linker drops those that are not called.
-target_link_options(bayeslet INTERFACE "LINKER:--gc-sections")

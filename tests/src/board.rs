@@ -18,7 +18,7 @@ impl Board {
     /// Every board.
     pub const ALL: [Self; 3] = [Self::M4f, Self::M0, Self::Riscv];
 
-    /// The boards that the C example runs on.
+    /// The boards that the C benchmark runs on.
     pub const WITH_C: [Self; 2] = [Self::M4f, Self::M0];
 
     /// Rust's name for the target.
@@ -27,6 +27,15 @@ impl Board {
             Self::M4f => "thumbv7em-none-eabihf",
             Self::M0 => "thumbv6m-none-eabi",
             Self::Riscv => "riscv32imac-unknown-none-elf",
+        }
+    }
+
+    /// The C example's name for the processor.
+    pub(crate) fn part(self) -> &'static str {
+        match self {
+            Self::M4f => "cortex-m4f",
+            Self::M0 => "cortex-m0",
+            Self::Riscv => "rv32imac",
         }
     }
 

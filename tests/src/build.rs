@@ -1,12 +1,11 @@
 //! Builds firmware images.
 
 use crate::{Board, Image, in_checkout};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use object::read::archive::ArchiveFile;
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Mutex;
-
-const C_CARGO_DIR: &str = "target/c/cargo";
 
 /// The example application.
 pub fn application(board: Board) -> Result<Image> {
@@ -15,36 +14,36 @@ pub fn application(board: Board) -> Result<Image> {
 
 /// The C images of these names, in order.
 pub fn c(board: Board, names: &[&str]) -> Result<Vec<Image>> {
+    let out = cmake(board, names)?;
+    names.iter().map(|name| Image::open(&out.join(name))).collect()
+}
+
+/// The C library's one object file, which holds all the Rust that its functions reach.
+pub fn c_library(board: Board) -> Result<Image> {
+    let path = cmake(board, &["bayeslet-cargo"])?.join("bayeslet/libbayeslet_ffi.a");
+    let archive = std::fs::read(&path)?;
+    let [object] = &ArchiveFile::parse(&*archive)?.members().collect::<Result<Vec<_>, _>>()?[..]
+    else {
+        bail!("{} should have one member", path.display());
+    };
+    Image::parse(&path, object.data(&*archive)?.to_vec())
+}
+
+/// Builds these targets of the C example, and gives their folder.
+fn cmake(board: Board, targets: &[&str]) -> Result<PathBuf> {
     // Unlike cargo, CMake does not lock its folder against the tests' other threads.
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock();
-    let out = in_checkout("target/c").join(board.target());
+    let out = in_checkout("target/c").join(board.part());
     run(Command::new("cmake")
         .arg("-S")
         .arg(in_checkout("firmware-example/c"))
         .arg("-B")
         .arg(&out)
-        .arg(format!("-DBAYESLET_TARGET={}", board.target()))
-        .arg(format!("-DBAYESLET_CARGO_DIR={}", in_checkout(C_CARGO_DIR).display())))?;
-    run(Command::new("cmake").arg("--build").arg(&out).arg("--target").args(names))?;
-    names.iter().map(|name| Image::open(&out.join(name))).collect()
-}
-
-/// The C library's own object file, which holds all the Rust that its functions reach.
-pub fn c_library(board: Board) -> Result<Image> {
-    let out = in_checkout(C_CARGO_DIR);
-    run(Command::new("cargo")
-        .current_dir(in_checkout("core/ffi"))
-        .args(["build", "--profile", "device", "--target", board.target(), "--target-dir"])
-        .arg(&out))?;
-    let path = out.join(board.target()).join("device/libbayeslet_ffi.a");
-    let archive = std::fs::read(&path)?;
-    let mut members = ArchiveFile::parse(&*archive)?.members().flatten();
-    let own = members.find(|member| member.name().starts_with(b"bayeslet_ffi"));
-    Image::parse(
-        &path,
-        own.context("the library has no object of its own")?.data(&*archive)?.to_vec(),
-    )
+        .arg(format!("-DPART={}", board.part()))
+        .arg(format!("-DBAYESLET_CARGO_DIR={}", in_checkout("target/c/cargo").display())))?;
+    run(Command::new("cmake").arg("--build").arg(&out).arg("--target").args(targets))?;
+    Ok(out)
 }
 
 /// The binaries of these names, in order, from a package in `firmware-example`.

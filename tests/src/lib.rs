@@ -27,3 +27,9 @@ struct IntegrationGuide;
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 struct Readme;
+
+/// And those of the packages' own.
+#[cfg(doctest)]
+#[doc = include_str!("../../core/README.md")]
+#[doc = include_str!("../../host/input/README.md")]
+struct PackageReadmes;

@@ -83,7 +83,7 @@ impl<'a> Emulator<'a> {
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .spawn()
-            .with_context(|| format!("cannot start {program}; `./dev demo` installs QEMU"))?;
+            .with_context(|| format!("cannot start {program}; `./dev` installs and finds QEMU"))?;
         let stdout = qemu.stdout.take().expect("piped above");
         let stderr = qemu.stderr.take().expect("piped above");
 

@@ -2,11 +2,7 @@
 
 use crate::{Board, in_checkout};
 use anyhow::Result;
-#[cfg(feature = "host")]
-use bayeslet::{
-    input::Reading,
-    precision::{Design, Sample},
-};
+use bayeslet_input::Reading;
 use std::fs;
 
 /// Ends any line that is under way, and then the session.
@@ -30,23 +26,38 @@ pub fn effects(units: usize) -> Result<String> {
     Ok(script + "deconvolve\n")
 }
 
-/// Starts a new series, sends the sample's readings, and asks for the report.
-#[cfg(feature = "host")]
-pub fn precision(sample: &Sample, log: bool, resolution: Option<f64>) -> String {
-    let (start, groups) = match sample.design {
-        Design::Repeats => ("new", &[][..]),
-        Design::Specimens(groups) => ("new specimens", groups),
-        Design::Runs(groups) => ("new runs", groups),
+/// The designs that the firmware takes, with each reading's group.
+#[derive(Clone, Copy, Debug)]
+pub enum Groups<'a> {
+    /// Repeats of one material.
+    None,
+    /// Replicates of several specimens.
+    Specimens(&'a [u32]),
+    /// Runs of one material.
+    Runs(&'a [u32]),
+}
+
+/// Starts a new series, sends the readings, and asks for the report.
+pub fn precision(
+    readings: &[Reading],
+    groups: Groups,
+    log: bool,
+    resolution: Option<f64>,
+) -> String {
+    let (start, groups) = match groups {
+        Groups::None => ("new", &[][..]),
+        Groups::Specimens(groups) => ("new specimens", groups),
+        Groups::Runs(groups) => ("new runs", groups),
     };
     let mut script = String::from(start) + if log { " log" } else { "" };
     // Debug is a float's shortest exact form, with an exponent where one is needed.
     script.extend(resolution.map(|step| format!(" step {step:?}")));
 
     // The device takes one group at a time. The sort is stable, so each keeps its order.
-    let mut rows: Vec<_> = (0..sample.readings.len()).collect();
+    let mut rows: Vec<_> = (0..readings.len()).collect();
     rows.sort_by_key(|&row| groups.get(row));
     for group in rows.chunk_by(|&a, &b| groups.get(a) == groups.get(b)) {
-        script.extend(group.iter().map(|&row| match sample.readings[row] {
+        script.extend(group.iter().map(|&row| match readings[row] {
             Reading::Value(value) => format!("\n{value:?}"),
             Reading::Below(limit) => format!("\n<{limit:?}"),
             Reading::Above(limit) => format!("\n>{limit:?}"),

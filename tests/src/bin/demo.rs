@@ -1,8 +1,8 @@
 //! `./dev demo`.
 
 use anyhow::{Result, ensure};
-use bayeslet::input::{Select, Table};
-use bayeslet::precision::{Design, Sample};
+use bayeslet_input::{NamedPrior, Positive, Query, Select, Table};
+use bayeslet_tests::script::Groups;
 use bayeslet_tests::{Board, Emulator, build, script};
 use clap::Parser;
 use std::path::{Path, PathBuf};
@@ -43,19 +43,19 @@ struct Model {
     log: bool,
     /// The step of the instrument's display
     #[arg(long, value_name = "STEP")]
-    resolution: Option<f64>,
+    resolution: Option<Positive>,
     /// Such as normal:4.45,0.6
     #[arg(long, value_name = "PRIOR")]
-    mu_prior: Option<String>,
+    mu_prior: Option<NamedPrior>,
     /// Such as gamma:2,0.5
     #[arg(long, value_name = "PRIOR")]
-    sigma_prior: Option<String>,
+    sigma_prior: Option<NamedPrior>,
     /// The greatest acceptable sigma
     #[arg(long, value_name = "SD", conflicts_with = "limit_cv")]
-    limit: Option<String>,
+    limit: Option<Positive>,
     /// The greatest acceptable CV
     #[arg(long, value_name = "PERCENT")]
-    limit_cv: Option<String>,
+    limit_cv: Option<Positive>,
 }
 
 fn main() {
@@ -81,30 +81,37 @@ impl Model {
         let groups = [&self.specimen[..], &self.run].concat();
         let positive = self.log && self.resolution.is_none();
         let select = Select { column: self.column.clone(), groups, positive };
-        let readings = Table::open(file)?.readings(&select)?;
+        let (readings, record) = Table::open(file)?.read(&Query::from(&select))?.into_readings();
         ensure!(
             readings.values.len() <= MAX_READINGS,
             "the demo takes up to {MAX_READINGS} readings; `bayeslet precision` takes more"
         );
-        if readings.skipped > 0 {
-            eprintln!("Empty or NA cells skipped: {}.", readings.skipped);
-        }
+        eprintln!("{record}");
 
-        let design = match &readings.groups {
-            None => Design::Repeats,
-            Some(groups) if self.run.is_empty() => Design::Specimens(&groups.of_row),
-            Some(groups) => Design::Runs(&groups.of_row),
+        let groups = match &readings.groups {
+            None => Groups::None,
+            Some(groups) if self.run.is_empty() => Groups::Specimens(&groups.of_row),
+            Some(groups) => Groups::Runs(&groups.of_row),
         };
-        let sample = Sample { readings: &readings.values, design };
         let settings = [
-            ("mu-prior", &self.mu_prior),
-            ("sigma-prior", &self.sigma_prior),
-            ("limit", &self.limit),
-            ("limit-cv", &self.limit_cv),
+            self.mu_prior.map(|prior| format!("mu-prior {}\n", spelled(prior))),
+            self.sigma_prior.map(|prior| format!("sigma-prior {}\n", spelled(prior))),
+            self.limit.map(|Positive(sd)| format!("limit {sd:?}\n")),
+            self.limit_cv.map(|Positive(percent)| format!("limit-cv {percent:?}\n")),
         ];
-        let settings = settings
-            .iter()
-            .filter_map(|(command, argument)| Some(format!("{command} {}\n", argument.as_ref()?)));
-        Ok(settings.collect::<String>() + &script::precision(&sample, self.log, self.resolution))
+        let step = self.resolution.map(|Positive(step)| step);
+        let series = script::precision(&readings.values, groups, self.log, step);
+        Ok(settings.into_iter().flatten().chain([series]).collect())
+    }
+}
+
+/// The one spelling that the firmware reads.
+fn spelled(prior: NamedPrior) -> String {
+    match prior {
+        NamedPrior::Reference => "default".to_owned(),
+        NamedPrior::Normal { mean, sd } => format!("normal:{mean:?},{sd:?}"),
+        NamedPrior::Gamma { shape, scale } => format!("gamma:{shape:?},{scale:?}"),
+        NamedPrior::LogNormal { median, log_sd } => format!("lognormal:{median:?},{log_sd:?}"),
+        NamedPrior::HalfNormal { scale } => format!("half-normal:{scale:?}"),
     }
 }

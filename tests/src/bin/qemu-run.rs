@@ -10,6 +10,7 @@ use std::time::Duration;
 
 /// Boots an image in QEMU, prints its defmt log, and exits with its status.
 #[derive(Parser)]
+#[command(bin_name = "./dev boot")]
 struct Arguments {
     /// The ELF file, which also tells the board
     image: PathBuf,

@@ -14,7 +14,7 @@ fn lines_from(board: Board, name: &str) -> Vec<String> {
 #[test]
 fn the_example_gives_the_rust_firmwares_answers() {
     let rust = accepted(Board::M4f, script::example(Board::M4f).unwrap()).log;
-    for board in Board::WITH_C {
+    for board in Board::ALL {
         let c = lines_from(board, "example");
         // The Rust firmware measures its bins from an origin, so the solver takes another path.
         for (label, tolerance) in [
@@ -47,7 +47,7 @@ fn every_function_answers_and_refuses_as_documented() {
         wire::Error::Invalid.message(),
         "an unknown status",
     ];
-    for board in Board::WITH_C {
+    for board in Board::ALL {
         assert_eq!(lines_from(board, "interface-test"), messages);
     }
 }

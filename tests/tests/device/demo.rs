@@ -38,3 +38,11 @@ fn bad_input_exits_with_two_whichever_side_finds_it() {
         );
     }
 }
+
+#[test]
+fn a_prior_may_be_spelled_as_for_the_host() {
+    let readings = "4.0 3.9 4.0 4.0 4.7 4.2";
+    let options = ["--mu-prior", "Normal: 4.45, 0.6", "--sigma-prior", "gamma:2,0.5"];
+    let quadrature = [0.364_936, 0.202_463, 0.838_527];
+    assert_close(&sigma(&demo(readings, &options)), &quadrature, 3e-3, "with both priors");
+}

@@ -24,8 +24,6 @@ fn the_c_library_cannot_panic_either() {
         let library = build::c_library(board).unwrap();
         assert!(library.size_of_symbols(|name| name == "bayeslet_readings_report") > 0);
         assert_free_of(&library, &Fault::ALL);
-    }
-    for board in Board::WITH_C {
         for image in build::c(board, &["example", "interface-test"]).unwrap() {
             assert_free_of(&image, &Fault::ALL);
         }

@@ -4,6 +4,7 @@ use crate::session::{POTASSIUM, accepted, all_figures, assert_close, figures};
 use bayeslet::Summary;
 use bayeslet::input::{Reading, Readings, Select, Table};
 use bayeslet::precision::{self, Design, Limit, Options, Sample};
+use bayeslet_tests::script::Groups;
 use bayeslet_tests::{Board, Outcome, in_checkout, script};
 use serde_json::Value;
 
@@ -24,7 +25,12 @@ fn on_all_boards(sample: &Sample, priors: [&str; 2], mut options: Options) -> [O
         Limit::Sd(sd) => format!("limit {sd}\n"),
         Limit::Cv(percent) => format!("limit-cv {percent}\n"),
     }));
-    input += &script::precision(sample, options.log, options.resolution);
+    let groups = match sample.design {
+        Design::Specimens(groups) => Groups::Specimens(groups),
+        Design::Runs(groups) => Groups::Runs(groups),
+        _ => Groups::None,
+    };
+    input += &script::precision(sample.readings, groups, options.log, options.resolution);
     Board::ALL.map(|board| {
         let outcome = accepted(board, &input);
         let (log, what) = (&outcome.log, format!("{board:?} on {input}"));

@@ -1,4 +1,4 @@
-/* Start-up, UART and timer of the two emulated Arm boards. */
+/* Start-up, UART and timer of the emulated boards. */
 
 #ifndef BOARD_H
 #define BOARD_H
@@ -9,7 +9,7 @@
 /* Sends bytes over the UART. */
 void board_write(const void *bytes, size_t length);
 
-/* A wrapping count: 25 MHz on the MPS2, 16 MHz on the micro:bit. */
+/* A wrapping count, at 10 to 25 MHz. */
 uint32_t board_ticks(void);
 
 /* Stops the emulator with this exit status, as returning from main does. */
