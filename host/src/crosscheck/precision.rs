@@ -26,10 +26,15 @@ fn compare(core: &Analysis, sampled: &Sampled, options: &Options) -> Comparison 
     for name in host.estimates.iter().chain(only_core).map(|estimate| &estimate.name) {
         let sides = [core, host].map(|side| side.estimate(name));
         let summaries = sides.map(|side| Some(side?.summary));
-        checks.extend(quantiles(&name.to_string(), summaries, sampled, options.level));
+        let own = quantiles(&name.to_string(), summaries, sampled, options.level);
+        checks.extend(own.clone());
         match sides.map(|side| side?.cv) {
             [None, None] => {}
             [None, _] | [_, None] if sampled.cv_is_marginal => {}
+            cvs if options.log => {
+                let cvs = quantiles(&name.cv(), cvs, sampled, options.level);
+                checks.extend(cvs.into_iter().zip(&own).map(|(cv, sd)| lognormal(cv, sd)));
+            }
             cvs => checks.extend(quantiles(&name.cv(), cvs, sampled, options.level)),
         }
         let within = sides.map(|side| Some(side?.assessment?.p_within_limit));
@@ -61,6 +66,16 @@ fn quantiles(name: &str, sides: [Option<Summary>; 2], sampled: &Sampled, level: 
             + 2.0 * f64::EPSILON * host[1].abs();
         Check { name: format!("{name}.{part}"), core: core[at], host: host[at], tolerance }
     })
+}
+
+/// A CV on the log scale grows as exp(sd² / 2). So its tolerance is what that of the SD allows, and
+/// it is compared only as far as `f32` can compute it.
+fn lognormal(cv: Check, sd: &Check) -> Check {
+    const GREATEST: f64 = 1e21;
+    let at = |sd: f64| precision::cv(sd, 0.0, true);
+    let [core, host] = [cv.core, cv.host].map(|cv| cv.clamp(0.0, GREATEST));
+    let furthest = at(sd.host + sd.tolerance.copysign(core - host)).min(GREATEST);
+    Check { core, host, tolerance: (furthest - at(sd.host).min(GREATEST)).abs(), ..cv }
 }
 
 #[cfg(test)]

@@ -36,7 +36,7 @@ pub use plots::{Marginal, Plots, Surface};
 pub use prior::Prior;
 pub use sample::{Design, Sample};
 
-pub(crate) use model::Sampled;
+pub(crate) use model::{Sampled, cv};
 
 use device::Device;
 

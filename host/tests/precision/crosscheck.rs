@@ -102,6 +102,12 @@ fn specimens_and_runs() {
 }
 
 #[test]
+fn a_cv_beyond_the_range_of_f32() {
+    let options = Options { log: true, level: 0.99, ..Options::default() };
+    assert_agrees(&exact(&[4.0, 4.4]), Design::Repeats, options);
+}
+
+#[test]
 fn a_large_sample_at_a_large_offset() {
     assert_agrees(&exact(&normals(6, 200_000, 1e15, 3.0)), Design::Repeats, Options::default());
 }

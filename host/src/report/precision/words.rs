@@ -35,6 +35,8 @@ pub(super) fn account(report: &Precision<'_>) -> Account {
 
 fn verdict(report: &Precision<'_>, name: &Name, limit: Limit, assessment: Assessment) -> String {
     let (what, bound) = (report.called(name, limited(limit)), report.bound(limit));
+    let on_logarithm = report.options.log && matches!(limit, Limit::Sd(_));
+    let what = if on_logarithm { what + " of the natural logarithm" } else { what };
     let within = assessment.p_within_limit;
     match assessment.verdict {
         Verdict::Pass => {
