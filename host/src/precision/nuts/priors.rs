@@ -52,7 +52,8 @@ pub(super) fn tail_order(prior: &Prior) -> f64 {
     }
 }
 
-/// A table's log density at ln x, and its slope: cubic Hermite pieces with central slopes.
+/// A table's log density at ln x, and its slope: cubic Hermite pieces with central slopes,
+/// whose bends are limited so that a step in the table does not overshoot.
 pub(in crate::precision) fn table_ln_density(table: &Table, ln_x: f64) -> (f64, f64) {
     let (last, step) = (table.ln_density.len() - 1, f64::from(table.step));
     let value = |index: usize| f64::from(table.ln_density[index]);
@@ -67,6 +68,10 @@ pub(in crate::precision) fn table_ln_density(table: &Table, ln_x: f64) -> (f64, 
     }
     let (index, u) = (place as usize, place.fract());
     let (rise, start, end) = (value(index + 1) - value(index), slope(index), slope(index + 1));
+    let bends = [2.0 * (start - rise), 2.0 * (rise - end)];
+    let most = 2.0 * rise.abs() + bends[0].min(bends[1]).clamp(0.0, 1.0);
+    let [first, second] = bends.map(|bend| bend.clamp(-most, most));
+    let (start, end) = (rise + 0.5 * first, rise - 0.5 * second);
     let (square, cube) = (3.0 * rise - 2.0 * start - end, start + end - 2.0 * rise);
     (
         value(index) + u * (start + u * (square + u * cube)),
