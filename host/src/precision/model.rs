@@ -22,7 +22,7 @@ pub(crate) struct Description {
 /// An SD to report.
 pub(crate) struct Quantity {
     pub name: Name,
-    /// The columns of SDs whose variances it sums.
+    /// The columns of SDs whose variances it sums. A negative SD stands for a negative variance.
     pub columns: Vec<usize>,
     pub has_mean: bool,
     /// About how many more readings give it one more degree of freedom.
@@ -30,9 +30,18 @@ pub(crate) struct Quantity {
 }
 
 impl Quantity {
-    fn at(&self, draw: &[f64]) -> f64 {
-        self.columns.iter().fold(0.0, |sum, &column| draw[column].hypot(sum))
+    fn signed(&self, draw: &[f64]) -> f64 {
+        signed_root(self.columns.iter().map(|&column| draw[column] * draw[column].abs()).sum())
     }
+
+    pub fn at(&self, draw: &[f64]) -> f64 {
+        self.signed(draw).max(0.0)
+    }
+}
+
+/// The SD that stands for a variance of either sign.
+pub(crate) fn signed_root(variance: f64) -> f64 {
+    variance.abs().sqrt().copysign(variance)
 }
 
 /// The column that holds mu − `origin`.
@@ -84,7 +93,9 @@ impl Description {
             }
             .map(|(trace, bound)| assess(trace, bound, quantity.readings_per_degree, options.level))
             .transpose()?;
-            let sd = summary(name.to_string(), sd, *has_mean);
+            // The trace keeps its sign, so that a quantile near zero has its Monte Carlo error.
+            let signed = summary(name.to_string(), draws.map(|draw| quantity.signed(draw)), false);
+            let sd = Summary { mean: has_mean.then(|| sd.mean()), ..signed.map(|sd| sd.max(0.0)) };
             let cv = cv.map(|cv| {
                 // As on the grid, a CV has a mean only where its far tail is out of reach.
                 let greatest = cv.values().iter().copied().fold(0.0, f64::max);
@@ -121,7 +132,7 @@ impl Description {
 /// The CV in percent, held to what `f32` can say.
 pub(crate) fn cv(sd: f64, mu: f64, log: bool) -> f64 {
     let ratio = if log { sd.powi(2).exp_m1().sqrt() } else { sd / mu };
-    if ratio > 0.0 { (100.0 * ratio).min(1e38) } else { 1e38 }
+    if ratio >= 0.0 { (100.0 * ratio).min(1e38) } else { 1e38 }
 }
 
 /// The verdict on whether the quantity drawn is within `bound`.

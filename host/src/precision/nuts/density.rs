@@ -1,8 +1,11 @@
 //! The posterior density of every design, written from the model and sharing no code with the grid.
 //!
-//! The coordinates are ln sigma, mu, ln of the between-run SD, and the mean of each specimen or run
+//! The coordinates are ln sigma, mu, ln of the SD of a run's mean, and the mean of each specimen or run
 //! that has rounded or censored readings. The other groups' means are integrated out. Each mean is
 //! measured from its rough conditional centre in its rough conditional SDs, which undoes the funnel.
+//!
+//! A run's mean may vary less than the repeatability alone would make it. The between-run variance
+//! is then negative, which keeps the totals' intervals honest with few runs.
 
 use std::collections::BTreeMap;
 
@@ -11,12 +14,12 @@ use super::dual::Dual;
 use super::group::{Group, Moments};
 use super::priors::{ln_density_of_log, rough_log_moments, tail_order};
 use crate::mcmc::LogDensity;
-use crate::precision::model::{Description, Mean, Quantity};
+use crate::precision::model::{Description, Mean, Quantity, signed_root};
 use crate::precision::{Design, Name, Options, Prior};
 
 const LN_SIGMA: usize = 0;
 const MU: usize = 1;
-const LN_BETWEEN: usize = 2;
+const BETWEEN: usize = 2;
 /// The slot of the gradient that each group's mean has in turn.
 const GROUP: usize = 3;
 
@@ -38,12 +41,16 @@ pub(super) struct Density<'a> {
     /// Of the other groups: the readings about their own means, and those means by group size.
     within: Moments,
     means_by_size: BTreeMap<u64, Moments>,
-    /// Of all groups, roughly: their means, their mean size, and sigma.
+    /// Of all groups, roughly: their means, their size as ANOVA counts it, and sigma.
     means: Moments,
     size: f64,
     sd: f64,
     /// The variance that rounding adds.
     blur: f64,
+    /// What stands for it in the means of exact runs that tie, which would have no posterior.
+    tie: f64,
+    /// Whether the between-run variance is held above zero, as censored readings need.
+    is_ordered: bool,
     /// The power at which the likelihood of ln sigma falls, if mu's prior is flat.
     degrees_of_freedom: f64,
 }
@@ -52,6 +59,7 @@ pub(super) struct Density<'a> {
 struct Shared {
     sigma: Dual,
     mu: Dual,
+    /// The between-run variance, of either sign.
     between: Dual,
     ln_prior: Dual,
 }
@@ -75,7 +83,14 @@ impl<'a> Density<'a> {
             .iter()
             .fold(Moments::default(), |all, group| all.merged(&Moments::of(group.rough.mean)));
         let (origin, means) = (origin + all_means.mean, Moments { mean: 0.0, ..all_means });
-        let size = groups.iter().map(|group| group.rough.count).sum::<f64>() / means.count;
+        let sizes = |power| groups.iter().map(|group| group.rough.count.powi(power)).sum::<f64>();
+        let size = match kind {
+            Kind::Runs => (sizes(1) - sizes(2) / sizes(1)) / (means.count - 1.0),
+            _ => sizes(1) / means.count,
+        };
+        let is_tied = means.squares < 1e-6 * sd * sd / size * (means.count - 1.0);
+        let tie = if is_tied && step == 0.0 { sd * sd / 12.0 } else { 0.0 };
+        let is_ordered = groups.iter().any(|group| group.bounded < group.rough.count);
         let degrees_of_freedom = groups.iter().map(|group| (group.bounded - 1.0).max(0.0)).sum();
         groups.iter_mut().for_each(|group| group.shift(all_means.mean));
 
@@ -101,6 +116,8 @@ impl<'a> Density<'a> {
             size,
             sd,
             blur,
+            tie,
+            is_ordered,
             degrees_of_freedom,
         }
     }
@@ -123,9 +140,12 @@ impl<'a> Density<'a> {
         if self.kind == Kind::Runs {
             let rough =
                 (self.means.squares / (self.means.count - 1.0)).max(self.sd * self.sd / self.size);
-            between = (coordinate(LN_BETWEEN) * self.means.count.powf(-0.5)).exp() * rough.sqrt();
-            variance_of_mean += between.squared();
-            ln_prior += (between.squared() / variance_of_mean).ln();
+            let free = (coordinate(BETWEEN) * (2.0 / self.means.count.sqrt())).exp() * rough;
+            between = if self.is_ordered { free } else { free - sigma.squared() / self.size };
+            // The prior is flat in the logarithm of this variance.
+            let floor = (self.blur + self.tie) / self.size;
+            variance_of_mean = if self.is_ordered { variance_of_mean + free } else { free + floor };
+            ln_prior += (free / variance_of_mean).ln();
         }
         if self.kind != Kind::Specimens {
             let ln_prior_of_mu;
@@ -160,23 +180,37 @@ impl<'a> Density<'a> {
         }
     }
 
+    /// The variance of the mean of a run of `size` unrounded readings. A negative between-run
+    /// variance takes the same share from runs of every size.
+    fn variance_of_run(&self, size: f64, Shared { sigma, between, .. }: &Shared) -> Dual {
+        let share = if between.value < 0.0 { self.size / size } else { 1.0 };
+        *between * share + (sigma.squared() + self.tie) / size
+    }
+
     /// The terms of one specimen or run whose mean is a coordinate.
-    fn ln_group(
-        &self,
-        group: &Group,
-        coordinate: Dual,
-        Shared { sigma, mu, between, .. }: &Shared,
-    ) -> Dual {
+    fn ln_group(&self, group: &Group, coordinate: Dual, shared: &Shared) -> Dual {
+        let Shared { sigma, mu, between, .. } = shared;
         let variance = (sigma.squared() + self.blur) / group.rough.count;
         if self.kind == Kind::Specimens {
             let mean = coordinate * variance.sqrt() + group.rough.mean;
             return group.ln_likelihood(mean, *sigma) + variance.ln() * 0.5;
         }
-        let (mean, jacobian) =
-            blend(coordinate, (group.rough.mean, variance), (*mu, between.squared()));
+        let (mut spread, mut correction) = (*between, Dual::from(0.0));
+        if !self.is_ordered {
+            // The coordinate needs a positive variance, and takes one that tends to the true one.
+            // The run's rough mean, which is nearly normal, corrects for the difference.
+            let own = sigma.squared() / self.size;
+            spread = (*between + own).squared() / (*between + own * 2.0);
+            let (rough, size) = (Moments::of(group.rough.mean), group.rough.count);
+            correction = rough
+                .ln_likelihood(*mu, self.variance_of_run(size, shared) + self.blur / size)
+                - rough.ln_likelihood(*mu, spread + variance);
+        }
+        let (mean, jacobian) = blend(coordinate, (group.rough.mean, variance), (*mu, spread));
         group.ln_likelihood(mean, *sigma)
-            + Moments::of(0.0).ln_likelihood(mean - *mu, between.squared())
+            + Moments::of(0.0).ln_likelihood(mean - *mu, spread)
             + jacobian
+            + correction
     }
 }
 
@@ -201,8 +235,8 @@ impl Model for Density<'_> {
             has_mean &= between > 1.0;
             let readings_per_degree = 0.5 * (self.size + 1.0);
             let sd = |name, columns| Quantity { name, columns, has_mean, readings_per_degree };
-            sds.push(sd(Name::Between("run".into()), vec![LN_BETWEEN]));
-            sds.push(sd(Name::WithinLab, vec![LN_SIGMA, LN_BETWEEN]));
+            sds.push(sd(Name::Between("run".into()), vec![BETWEEN]));
+            sds.push(sd(Name::WithinLab, vec![LN_SIGMA, BETWEEN]));
         }
         let mu = Mean { column: MU, origin: self.origin, has_mean: has_mean || mu_is_proper };
         Description { sds, mu: (self.kind != Kind::Specimens).then_some(mu) }
@@ -217,11 +251,11 @@ impl LogDensity for Density<'_> {
 
     fn ln_density(&mut self, position: &[f64], gradient: &mut [f64]) -> f64 {
         let (shared, first_group) = (self.shared(position), self.shared_count());
-        let Shared { sigma, mu, between, ln_prior: mut total } = shared;
+        let Shared { sigma, mu, ln_prior: mut total, .. } = shared;
         total += self.within.ln_likelihood(0.0.into(), sigma.squared());
         if self.kind == Kind::Runs {
             for (&size, means) in &self.means_by_size {
-                total += means.ln_likelihood(mu, between.squared() + sigma.squared() / size as f64);
+                total += means.ln_likelihood(mu, self.variance_of_run(size as f64, &shared));
             }
         }
         for (index, group) in (first_group..).zip(&self.explicit) {
@@ -239,6 +273,7 @@ impl LogDensity for Density<'_> {
 
     fn record(&mut self, position: &[f64], quantities: &mut Vec<f64>) {
         let Shared { sigma, mu, between, .. } = self.shared(position);
-        quantities.extend(&[sigma.value, mu.value, between.value][..self.shared_count()]);
+        quantities
+            .extend(&[sigma.value, mu.value, signed_root(between.value)][..self.shared_count()]);
     }
 }
