@@ -126,7 +126,7 @@ forget_target() {
   [ -d "$folder" ] || return 0
   [ ! -f "$(rustlib)/manifest-rust-std-$1" ] ||
     fail "the target $1 is installed but does not work: please install it again"
-  in_toolchain rm -f "$folder"/lib{core,alloc,compiler_builtins}-*.{rlib,rmeta}
+  in_toolchain rm -f "$folder"/lib{core,alloc,compiler_builtins,rustc_std_workspace_core}-*.{rlib,rmeta}
 }
 
 # Prints the folder of the standard library's source, for this very compiler.
@@ -161,7 +161,8 @@ build_target() (
     cargo build --quiet --release --target-dir out --target "$target" \
     -Zbuild-std=core,alloc -Zbuild-std-features=compiler-builtins-mem
   in_toolchain mkdir -p "$folder"
-  in_toolchain cp out/"$target"/release/deps/lib{core,alloc,compiler_builtins}-*.{rlib,rmeta} "$folder/"
+  rm out/"$target"/release/deps/libempty-*
+  in_toolchain cp out/"$target"/release/deps/lib*.{rlib,rmeta} "$folder/"
 )
 
 need_pip() { python3 -c 'import ensurepip' 2>/dev/null || install_packages python3 python3-venv; }

@@ -19,6 +19,7 @@ for part in cortex-m0 cortex-m3 cortex-m4-softfp cortex-m4f cortex-m33 rv32imc r
   grep -q ' bayeslet_readings_push$' symbols
   grep -Ev ' bayeslet_[a-z0-9_]+$| UND (__[a-z0-9_]+|mem(cpy|move|set|cmp))$' symbols &&
     fail "the symbols above should not be there"
+  grep __aeabi_mem symbols && fail "not every C library has the routines above"
 
   say "$part: every function answers in QEMU"
   rm -rf example
@@ -33,3 +34,17 @@ for part in cortex-m0 cortex-m3 cortex-m4-softfp cortex-m4f cortex-m33 rv32imc r
     ;;
   esac
 done
+
+# serves ARCHIVE BOARD FLAGS: a part with no archive of its own links this one, and runs on the
+# board, if there is one.
+serves() {
+  say "$1 also serves $3"
+  quietly configure cmake "${2:-cortex-m4f}" -D "OTHER_FLAGS=$3" -D "PREBUILT=$dist"
+  grep -q "/lib/$1/" build/CMakeFiles/first.dir/link.txt
+  quietly make -C build "${2:+run-}first"
+}
+serves cortex-m0 cortex-m33 -mcpu=cortex-m23
+serves cortex-m3 cortex-m4f "-mcpu=cortex-m4 -mfloat-abi=soft"
+serves cortex-m3 cortex-m33 "-mcpu=cortex-m33 -mfloat-abi=soft"
+serves cortex-m4-softfp cortex-m33 "-mcpu=cortex-m33 -mfloat-abi=softfp"
+serves cortex-m4f "" "-mcpu=cortex-m7 -mfloat-abi=hard -mfpu=fpv5-d16"

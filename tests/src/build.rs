@@ -7,9 +7,12 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Mutex;
 
+/// The name of the example application's package and image.
+pub const APPLICATION: &str = "bayeslet-firmware";
+
 /// The example application.
 pub fn application(board: Board) -> Result<Image> {
-    Ok(rust(board, "bayeslet-firmware", "release", &["bayeslet-firmware"])?.remove(0))
+    Ok(rust(board, APPLICATION, "release", &[APPLICATION])?.remove(0))
 }
 
 /// The C images of these names, in order.

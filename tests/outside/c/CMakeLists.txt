@@ -4,6 +4,9 @@
 cmake_minimum_required(VERSION 3.13)
 project(firmware C)
 
+if(OTHER_FLAGS)
+  separate_arguments(CPU_FLAGS UNIX_COMMAND "${OTHER_FLAGS}")
+endif()
 if(FLAGS_IN STREQUAL "variable")
   string(REPLACE ";" " " CMAKE_C_FLAGS "${CPU_FLAGS}")
 elseif(FLAGS_IN STREQUAL "directory")

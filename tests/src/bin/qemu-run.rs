@@ -1,7 +1,7 @@
 //! Cargo's runner for the firmware.
 
 use anyhow::{Context, Result};
-use bayeslet_tests::{Emulator, Image, script};
+use bayeslet_tests::{Emulator, Image, build, script};
 use clap::Parser;
 use std::fs;
 use std::io::{self, IsTerminal, Read};
@@ -14,7 +14,7 @@ use std::time::Duration;
 struct Arguments {
     /// The ELF file, which also tells the board
     image: PathBuf,
-    /// What to send to the UART; `-` is standard input [default: the built-in example]
+    /// What to send to the UART; `-` is standard input [default: the instrument's example]
     input: Option<PathBuf>,
     /// Write what the UART sends to this file
     #[arg(long, value_name = "FILE")]
@@ -29,6 +29,7 @@ fn main() -> Result<()> {
     let image = Image::open(&arguments.image)?;
     let mut time_limit = Emulator::TIME_LIMIT;
     let input: Box<dyn Read + Send> = match &arguments.input {
+        None if !arguments.image.ends_with(build::APPLICATION) => Box::new(io::empty()),
         None => {
             eprintln!(
                 "Running the example. For your own input: cargo run -- FILE, or cargo run -- -"
