@@ -34,6 +34,7 @@ endif()
 
 # A target with and without +fpu share a path, so another build must wait until this one has read it.
 file(LOCK "${BAYESLET_CARGO_DIR}" DIRECTORY)
+set(ENV{BAYESLET_WILL_TRIM} 1)
 run(cargo build --profile device --target ${target} --target-dir "${BAYESLET_CARGO_DIR}"
   WORKING_DIRECTORY "${CMAKE_CURRENT_LIST_DIR}/..")
 set(whole "${BAYESLET_CARGO_DIR}/${target}/device/libbayeslet_ffi.a")
