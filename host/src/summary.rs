@@ -19,13 +19,18 @@ impl Summary {
     /// Summarises at least one draw, with a central interval that holds `level` of them.
     pub(crate) fn of_draws(mut draws: Vec<f64>, level: f64) -> Self {
         draws.sort_unstable_by(f64::total_cmp);
+        let mean = draws.iter().sum::<f64>() / draws.len() as f64;
+        Self::of_quantiles(Some(mean), |p| quantile(&draws, p), level)
+    }
+
+    /// The summary of a distribution with this mean and quantile function.
+    pub(crate) fn of_quantiles(
+        mean: Option<f64>,
+        quantile: impl Fn(f64) -> f64,
+        level: f64,
+    ) -> Self {
         let tail = (1.0 - level) / 2.0;
-        Self {
-            mean: Some(draws.iter().sum::<f64>() / draws.len() as f64),
-            median: quantile(&draws, 0.5),
-            lower: quantile(&draws, tail),
-            upper: quantile(&draws, 1.0 - tail),
-        }
+        Self { mean, median: quantile(0.5), lower: quantile(tail), upper: quantile(1.0 - tail) }
     }
 
     /// The summary after a change of unit or offset, or of scale if there is no mean.

@@ -6,19 +6,20 @@ use rand_core::Rng;
 
 use super::error::check_level;
 use super::{Error, Method, Posterior, flags, units};
-use crate::mixture::{Bins, Engine, Likelihoods, Npmle, NpmleOptions, UnitSummary};
+use crate::mixture::{Bins, Engine, Likelihoods, Npmle, NpmleOptions, Population, UnitSummary};
 use crate::{Flag, Summary};
 
 /// The result of [`Options::fit`](super::Options::fit).
 #[derive(Clone, Debug)]
 pub struct Fit {
     likelihoods: Likelihoods,
-    pub(super) population: Population,
+    axis: Bins,
+    pub(super) estimate: Estimate,
     flags: Vec<Flag>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Population {
+pub(super) enum Estimate {
     Npmle(Npmle, Engine),
     Posterior(Posterior),
 }
@@ -29,12 +30,22 @@ impl Fit {
 
     pub(super) fn of_npmle(likelihoods: Likelihoods, npmle: Npmle, engine: Engine) -> Self {
         let flags = flags::of_npmle(&likelihoods, &npmle);
-        Self { likelihoods, population: Population::Npmle(npmle, engine), flags }
+        Self {
+            axis: likelihoods.axis(),
+            likelihoods,
+            estimate: Estimate::Npmle(npmle, engine),
+            flags,
+        }
     }
 
     pub(super) fn of_posterior(likelihoods: Likelihoods, posterior: Posterior) -> Self {
         let flags = flags::of_posterior(&likelihoods, &posterior);
-        Self { likelihoods, population: Population::Posterior(posterior), flags }
+        Self {
+            axis: likelihoods.axis(),
+            likelihoods,
+            estimate: Estimate::Posterior(posterior),
+            flags,
+        }
     }
 
     /// The method that ran, which is never [`Method::Auto`].
@@ -44,18 +55,18 @@ impl Fit {
 
     /// Why that method ran.
     pub fn reason(&self) -> String {
-        match &self.population {
-            Population::Npmle(_, Engine::Host) => "asked for".into(),
-            Population::Npmle(_, Engine::Core) => "the core engine computes the NPMLE".into(),
-            Population::Posterior(posterior) => posterior.route.to_string(),
+        match &self.estimate {
+            Estimate::Npmle(_, Engine::Host) => "asked for".into(),
+            Estimate::Npmle(_, Engine::Core) => "the core engine computes the NPMLE".into(),
+            Estimate::Posterior(posterior) => posterior.route.to_string(),
         }
     }
 
     /// Whether the solver or the sampler passed its checks. If not, a flag says more.
     pub fn converged(&self) -> bool {
-        match &self.population {
-            Population::Npmle(npmle, _) => npmle.converged(),
-            Population::Posterior(posterior) => posterior.converged(),
+        match &self.estimate {
+            Estimate::Npmle(npmle, _) => npmle.converged(),
+            Estimate::Posterior(posterior) => posterior.converged(),
         }
     }
 
@@ -76,53 +87,63 @@ impl Fit {
 
     /// The middle of each bin, or the columns of a matrix numbered from 1.
     pub fn centers(&self) -> Vec<f64> {
-        let numbers = || (1..=self.likelihoods.columns()).map(|column| column as f64).collect();
-        self.bins().map_or_else(numbers, Bins::centers)
+        self.axis.centers()
     }
 
     /// The share of the population in each bin: the NPMLE, or the posterior mean.
     pub fn weights(&self) -> &[f64] {
-        match &self.population {
-            Population::Npmle(npmle, _) => &npmle.weights,
-            Population::Posterior(posterior) => &posterior.mean,
+        match &self.estimate {
+            Estimate::Npmle(npmle, _) => &npmle.weights,
+            Estimate::Posterior(posterior) => &posterior.mean,
         }
     }
 
     /// The posterior, unless the method is the NPMLE.
     pub fn posterior(&self) -> Option<&Posterior> {
-        match &self.population {
-            Population::Npmle(..) => None,
-            Population::Posterior(posterior) => Some(posterior),
+        match &self.estimate {
+            Estimate::Npmle(..) => None,
+            Estimate::Posterior(posterior) => Some(posterior),
         }
     }
 
     /// The NPMLE. Beside a posterior it is solved now, on the same bins.
     pub fn npmle(&self) -> Result<Npmle, Error> {
-        match &self.population {
-            Population::Npmle(npmle, _) => Ok(npmle.clone()),
-            Population::Posterior(_) => Ok(self.likelihoods.npmle(&NpmleOptions::default())?),
+        match &self.estimate {
+            Estimate::Npmle(npmle, _) => Ok(npmle.clone()),
+            Estimate::Posterior(_) => Ok(self.likelihoods.npmle(&NpmleOptions::default())?),
         }
     }
 
     /// The share of the population from `low` to `high`. A bin counts by the part of it in that
     /// range, and a matrix's column if its number is. The NPMLE's interval has no width.
     pub fn mass(&self, low: f64, high: f64, level: f64) -> Result<Summary, Error> {
-        check_level(level)?;
         if low.partial_cmp(&high).is_none_or(|order| order.is_gt()) {
             return Err(Error::Range(low, high));
         }
-        let overlap =
-            |bin: &[f64]| (high.min(bin[1]) - low.max(bin[0])).max(0.0) / (bin[1] - bin[0]);
-        let parts: Vec<f64> = match self.bins() {
-            Some(bins) => bins.edges().windows(2).map(overlap).collect(),
-            None => self.centers().iter().map(|at| f64::from((low..=high).contains(at))).collect(),
+        // A column is a bin about its number, and counts wholly or not at all.
+        let (low, high) = match self.bins() {
+            Some(_) => (low, high),
+            None => (low.ceil() - 0.5, high.floor() + 0.5),
         };
-        let mass = |weights: &[f64]| {
-            weights.iter().zip(&parts).map(|(weight, part)| weight * part).sum::<f64>().min(1.0)
-        };
+        self.summary(|population| population.share(low, high), level)
+    }
+
+    /// The NPMLE or the posterior mean. The columns of a matrix are bins about their numbers.
+    pub fn population(&self) -> Population<'_> {
+        Population::over(&self.axis, self.weights())
+    }
+
+    /// Any function of the population, over the draws. The NPMLE's interval has no width.
+    pub fn summary(
+        &self,
+        of: impl Fn(&Population<'_>) -> f64,
+        level: f64,
+    ) -> Result<Summary, Error> {
+        check_level(level)?;
+        let of_weights = |weights: &[f64]| of(&Population::over(&self.axis, weights));
         Ok(match self.posterior() {
-            Some(posterior) => posterior.draws.map(mass).summary(level),
-            None => Summary::of_draws(vec![mass(self.weights())], level),
+            Some(posterior) => posterior.draws.map(of_weights).summary(level),
+            None => Summary::of_draws(vec![of_weights(self.weights())], level),
         })
     }
 

@@ -1,4 +1,4 @@
-//! Empirical Bayes deconvolution: the population behind noisy results, and each unit under it.
+//! Priors and the posterior: the population behind noisy results, and each unit under it.
 //!
 //! ```
 //! use bayeslet::deconvolve::Options;

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::error::check_level;
-use super::fit::Population;
+use super::fit::Estimate;
 use super::{Error, Fit, Method, Prior};
 use crate::mcmc::Diagnostics;
 use crate::{Flag, Summary};
@@ -69,11 +69,11 @@ impl Fit {
     /// The fit as plain data, with intervals at `level` and the mass in each `(low, high)`.
     pub fn overview(&self, level: f64, ranges: &[(f64, f64)]) -> Result<Overview, Error> {
         check_level(level)?;
-        let detail = match &self.population {
-            Population::Npmle(npmle, _) => {
+        let detail = match &self.estimate {
+            Estimate::Npmle(npmle, _) => {
                 Detail::Npmle { kkt_gap: npmle.kkt_gap, log_likelihood: npmle.log_likelihood }
             }
-            Population::Posterior(posterior) => {
+            Estimate::Posterior(posterior) => {
                 let bands = posterior.bands(level)?;
                 Detail::Posterior {
                     prior: posterior.prior,

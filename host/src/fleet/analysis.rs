@@ -3,13 +3,12 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::likelihood::Likelihood;
+use super::likelihood::{self, Likelihood};
 use super::prior::SmoothPrior;
-use super::profile::Profile;
 use super::{Device, Error, Fleet, PriorTable, Scale, axis, flags, population};
 use crate::deconvolve::Posterior;
 use crate::mcmc::{Diagnostics, Progress, Sampling};
-use crate::mixture::{Bins, Likelihoods};
+use crate::mixture::{Bins, ChiSquares, Likelihoods, Population, Profile};
 use crate::prior_table::ScaleName;
 use crate::{Flag, Summary};
 
@@ -113,7 +112,7 @@ impl Fleet {
         } else if let Some(limit) = limit.filter(|limit| !(*limit > 0.0 && limit.is_finite())) {
             return Err(Error::Limit(limit));
         }
-        let likelihoods = Likelihood::of_fleet(&self.devices)?;
+        let likelihoods = likelihood::of_fleet(&self.devices)?;
         let telling: Vec<_> = likelihoods.iter().copied().filter(|one| !one.is_flat()).collect();
         let bins = axis::bins_for(&telling)?;
         let sampling = Sampling { seed, ..Sampling::default() };
@@ -122,11 +121,10 @@ impl Fleet {
 
         let devices = shrink(&self.devices, &likelihoods, &bins, posterior, options)?;
         let over_limit = probably_over(&devices);
-        let flat = Profile::new(&Likelihood::FLAT, &bins);
-        let population = flat.given(fit.weights());
+        let population = Population::over(&bins, fit.weights());
         let blurred = population::blurred(fit.weights(), &telling, &bins);
-        let new_device = flat.given(&blurred);
-        let smooth = SmoothPrior::new(&bins, &blurred, &new_device);
+        let new_device = Population::over(&bins, &blurred);
+        let smooth = SmoothPrior::new(&new_device);
         let prior = match telling.len() {
             few @ 0..Self::FEWEST_FOR_PRIOR => Err(few),
             _ => Ok(smooth.table(self.scale)?),
@@ -141,14 +139,21 @@ impl Fleet {
         let share_over = |limit: f64| {
             posterior
                 .draws
-                .map(|weights| flat.given(weights).probability_above(limit))
+                .map(|weights| Population::over(&bins, weights).share(limit.ln(), f64::INFINITY))
                 .summary(level)
         };
-        let ends = [UNPLOTTED, 1.0 - UNPLOTTED].map(|p| population.ln_quantile(p));
+        let ends = [UNPLOTTED, 1.0 - UNPLOTTED].map(|p| population.quantile(p));
         let shown = devices.iter().map(|device| device.sigma.median.ln()).chain(ends);
+        let mean_sigma = |(low, high, weight): (f64, f64, f64)| {
+            weight * low.exp() * (high - low).exp_m1() / (high - low)
+        };
         Ok(Analysis {
             scale: self.scale,
-            population: new_device.summary(level),
+            population: sigma(
+                new_device.blocks().map(mean_sigma).sum(),
+                |p| new_device.quantile(p),
+                level,
+            ),
             share_over_limit: limit.map(share_over),
             density: density(&bins, &posterior.bands(level)?, &smooth, shown),
             over_limit,
@@ -173,8 +178,10 @@ fn shrink(
     let populations = posterior.draws.thinned((4_000_000 / devices.len()).clamp(128, 4000));
     let populations = population::blurred(&populations, likelihoods, bins);
     let block = |(devices, likelihoods): (&[Device], &[Likelihood])| {
-        let profiles: Vec<_> = likelihoods.iter().map(|one| Profile::new(one, bins)).collect();
-        let rows = profiles.iter().flat_map(|profile| profile.row(bins)).collect();
+        let family = ChiSquares(likelihoods.to_vec());
+        let profiles: Vec<_> =
+            (0..devices.len()).map(|at| Profile::new(&family, at, bins)).collect();
+        let rows = profiles.iter().flat_map(|profile| &profile.row).copied().collect();
         let probabilities = Likelihoods::matrix(rows, bins.count())?
             .bin_probabilities(&populations, 0..devices.len())?;
         let result = |((device, profile), probabilities): ((&Device, &Profile), &[f64])| {
@@ -183,8 +190,8 @@ fn shrink(
                 id: device.id.clone(),
                 n: device.n,
                 sd: (device.degrees_of_freedom > 0).then_some(device.sd),
-                sigma: posterior.summary(options.level),
-                p_over_limit: options.limit.map(|limit| posterior.probability_above(limit)),
+                sigma: sigma(posterior.mean_of(f64::exp), |p| posterior.quantile(p), options.level),
+                p_over_limit: options.limit.map(|limit| posterior.above(limit.ln())),
             }
         };
         Ok(devices
@@ -196,6 +203,11 @@ fn shrink(
     };
     let blocks = devices.par_chunks(BLOCK).zip(likelihoods.par_chunks(BLOCK)).map(block);
     Ok(blocks.collect::<Result<Vec<Vec<_>>, Error>>()?.into_iter().flatten().collect())
+}
+
+/// The summary of a sigma, from its mean and the quantiles of its logarithm.
+fn sigma(mean: f64, ln_quantile: impl Fn(f64) -> f64, level: f64) -> Summary {
+    Summary::of_quantiles(Some(mean), |p| ln_quantile(p).exp(), level)
 }
 
 fn probably_over(devices: &[DeviceResult]) -> Vec<String> {

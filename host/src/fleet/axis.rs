@@ -40,6 +40,6 @@ pub(super) fn bins_for(likelihoods: &[Likelihood]) -> Result<Bins, Error> {
 /// The bin that holds t, and how far through it t lies. Beyond the bins it is their end.
 pub(super) fn locate(bins: &Bins, t: f64) -> (usize, f64) {
     let edges = bins.edges();
-    let bin = edges[1..bins.count()].partition_point(|&edge| edge <= t);
+    let bin = bins.nearest(t);
     (bin, ((t - edges[bin]) / (edges[bin + 1] - edges[bin])).clamp(0.0, 1.0))
 }

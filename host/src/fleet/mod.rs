@@ -22,7 +22,6 @@ mod flags;
 mod likelihood;
 mod population;
 mod prior;
-mod profile;
 mod recompute;
 
 pub use analysis::{Analysis, Band, DeviceResult, Options};

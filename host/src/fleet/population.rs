@@ -5,11 +5,10 @@ use std::collections::BTreeMap;
 use bayeslet_core::math::normal;
 
 use super::likelihood::Likelihood;
-use super::profile::Profile;
 use super::{Error, axis};
 use crate::deconvolve::{self, Fit, Method, Prior};
 use crate::mcmc::{Progress, Sampling};
-use crate::mixture::{Bins, Likelihoods};
+use crate::mixture::{Bins, ChiSquares, Likelihoods};
 
 /// Fits the weights of `bins` to likelihoods that are not flat.
 pub(super) fn fit(
@@ -18,12 +17,8 @@ pub(super) fn fit(
     sampling: Sampling,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<Fit, Error> {
-    let (mut rows, mut counts) = (Vec::new(), Vec::new());
-    for (likelihood, count) in merged(likelihoods, bins) {
-        rows.extend(Profile::fine(&likelihood, bins).row(bins));
-        counts.push(count);
-    }
-    let matrix = Likelihoods::matrix(rows, bins.count())?.with_weights(counts)?;
+    let (merged, counts) = merged(likelihoods, bins).unzip();
+    let matrix = Likelihoods::of(&ChiSquares(merged), bins)?.with_weights(counts)?;
     let (method, prior) = (Method::Nuts, Some(Prior::GaussianProcess));
     let options = deconvolve::Options { method, prior, sampling, ..Default::default() };
     Ok(options.fit_with_progress(matrix, progress)?)

@@ -4,9 +4,8 @@ use bayeslet_core::math::normal;
 use bayeslet_core::precision::Table;
 use bayeslet_core::wire::SigmaPrior;
 
-use super::profile::Posterior;
 use super::{PriorTable, Scale, TableError};
-use crate::mixture::Bins;
+use crate::mixture::Population;
 
 /// The chance that the next device is unlike the fleet, as when it is broken.
 const WIDE_SHARE: f64 = 0.03;
@@ -32,18 +31,17 @@ pub(super) struct SmoothPrior {
 }
 
 impl SmoothPrior {
-    /// `population` is the distribution that the bins' `weights` make.
-    pub fn new(bins: &Bins, weights: &[f64], population: &Posterior<'_>) -> Self {
-        let [low, centre, high] = [TRIMMED, 0.5, 1.0 - TRIMMED].map(|p| population.ln_quantile(p));
-        let block = |(bin, weight): (&[f64], &f64)| {
-            let density = weight / (bin[1] - bin[0]) / (1.0 - 2.0 * TRIMMED);
-            (bin[0].clamp(low, high), bin[1].clamp(low, high), density)
+    pub fn new(population: &Population<'_>) -> Self {
+        let [low, centre, high] = [TRIMMED, 0.5, 1.0 - TRIMMED].map(|p| population.quantile(p));
+        let block = |(from, to, weight): (f64, f64, f64)| {
+            let density = weight / (to - from) / (1.0 - 2.0 * TRIMMED);
+            (from.clamp(low, high), to.clamp(low, high), density)
         };
         let most_steps = (SigmaPrior::MAX_VALUES - 1) as f64 - 2.0 * MARGIN;
         let step = ((high - low) / most_steps).max(LEAST_STEP);
         let steps = ((high - low) / step).ceil().min(most_steps) + 2.0 * MARGIN;
         Self {
-            blocks: bins.edges().windows(2).zip(weights).map(block).collect(),
+            blocks: population.blocks().map(block).collect(),
             centre,
             first: low - MARGIN * step,
             step,

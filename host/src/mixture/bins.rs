@@ -65,7 +65,7 @@ impl Bins {
     }
 
     /// The bin that holds `value`, or the end bin on its side.
-    pub(super) fn nearest(&self, value: f64) -> usize {
+    pub(crate) fn nearest(&self, value: f64) -> usize {
         self.edges[1..self.count()].partition_point(|&edge| edge <= value)
     }
 

@@ -3,10 +3,11 @@
 use std::array::from_fn;
 
 use bayeslet_core::math::{CompensatedSum, Real};
+use rayon::prelude::*;
 
 use super::gaussian::Gaussian;
 use super::tile::{TILE, Tile};
-use super::{Bins, Error, bins};
+use super::{Bins, Error, Family, Profile, bins};
 
 /// The likelihood of each unit (a row) in each bin (a column), and the weight of each row.
 #[derive(Clone, Debug)]
@@ -95,6 +96,12 @@ impl Likelihoods {
         Ok(Self { source: Source::Matrix { rows: values, ln_scales }, weights: None })
     }
 
+    /// Any family's likelihoods, averaged over each bin.
+    pub fn of(family: &dyn Family, bins: &Bins) -> Result<Self, Error> {
+        let row = |unit| Profile::new(family, unit, bins).row;
+        Self::matrix((0..family.units()).into_par_iter().flat_map_iter(row).collect(), bins.count())
+    }
+
     /// Counts each row `weights[row]` times.
     pub fn with_weights(self, weights: Vec<f64>) -> Result<Self, Error> {
         check_length("weights", self.units(), weights.len())?;
@@ -146,6 +153,15 @@ impl Likelihoods {
             Source::Gaussian(measurements) => Some(measurements),
             Source::Matrix { .. } => None,
         }
+    }
+
+    /// The bins, or for a matrix, bins about the numbers of its columns.
+    pub(crate) fn axis(&self) -> Bins {
+        let numbers = || {
+            Bins::equal(0.5, self.columns() as f64 + 0.5, self.columns())
+                .expect("the columns were counted")
+        };
+        self.measurements().map_or_else(numbers, |data| data.bins.clone())
     }
 
     /// Writes the rows from `first` on, one for each element of `ln_scales`.

@@ -2,27 +2,20 @@
 
 use rayon::prelude::*;
 
-use super::{mean, quantile};
 use crate::Summary;
 use crate::deconvolve::{Error, Fit, Posterior};
 use crate::mcmc::Diagnostics;
-use crate::mixture::{Likelihoods, Npmle};
+use crate::mixture::{Likelihoods, Npmle, Population};
 use crate::report::Figure;
 use crate::report::chart::{Axis, BLUE, Chart, GREY, Mark, ORANGE, thinned};
 use crate::report::digits::{count, significant};
-
-/// The edges of the bins. A matrix's columns are bins around their numbers.
-fn edges(fit: &Fit) -> Vec<f64> {
-    let columns = || (0..=fit.weights().len()).map(|edge| edge as f64 + 0.5).collect();
-    fit.bins().map_or_else(columns, |bins| bins.edges().to_vec())
-}
 
 /// All of equal bins. Unequal ones may reach far out for a few units, and are cut to the bulk.
 fn value_axis(fit: &Fit) -> Axis {
     match fit.bins() {
         None => Axis::counting("Column", fit.weights().len()),
         Some(bins) => {
-            let [low, high] = [0.002, 0.998].map(|p| quantile(bins.edges(), fit.weights(), p));
+            let [low, high] = [0.002, 0.998].map(|p| fit.population().quantile(p));
             let margin = if bins.common_width().is_some() { 1.0 } else { 0.15 } * (high - low);
             Axis::exactly(
                 "True value",
@@ -34,7 +27,7 @@ fn value_axis(fit: &Fit) -> Axis {
 
 pub(super) fn population(fit: &Fit, npmle: &Npmle) -> Result<Figure, Error> {
     const HEADING: &str = "The population";
-    let (x, edges) = (value_axis(fit), edges(fit));
+    let (x, edges) = (value_axis(fit), fit.population().bins().edges().to_vec());
     let atoms = fit.centers().into_iter().zip(&npmle.weights).filter(|&(_, &weight)| weight > 1e-4);
     let atoms: Vec<(f64, f64)> = atoms.map(|(at, weight)| (at, 100.0 * weight)).collect();
     let tallest = atoms.iter().map(|atom| atom.1).fold(0.0, f64::max);
@@ -140,8 +133,8 @@ pub(super) fn shrinkage(fit: &Fit, level: f64) -> Result<Option<Figure>, Error> 
 
 pub(super) fn chains(fit: &Fit, posterior: &Posterior) -> Figure {
     const COLOURS: [&str; 4] = [BLUE, ORANGE, "#1b7f5c", "#8a4fa3"];
-    let (centers, length) = (fit.centers(), posterior.draws.per_chain());
-    let trace = posterior.draws.map(|weights| mean(&centers, weights));
+    let (population, length) = (fit.population(), posterior.draws.per_chain());
+    let trace = posterior.draws.map(|weights| Population::over(population.bins(), weights).mean());
     let y = Axis::around("Mean of the population", trace.values().iter().copied());
     let mut chart = Chart::new(Axis::counting("Draw", length), y);
     for ((number, chain), colour) in (1..).zip(trace.values().chunks(length)).zip(COLOURS) {

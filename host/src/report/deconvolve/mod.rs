@@ -8,10 +8,10 @@ use std::io::{self, Write};
 use super::account::Grid;
 use super::digits::{self, Place, count, significant};
 use super::{Account, Page};
+use crate::Flag;
 use crate::deconvolve::{Error, Fit, Posterior};
 use crate::mcmc::Diagnostics;
 use crate::mixture::{Bins, Npmle};
-use crate::{Flag, Summary};
 
 /// A fitted population, and what was asked about it.
 #[derive(Clone, Copy, Debug)]
@@ -72,30 +72,6 @@ impl Deconvolution<'_> {
         }
         Ok(())
     }
-
-    /// Any function of the weights: over the draws, or at the NPMLE.
-    fn summarise(&self, function: impl Fn(&[f64]) -> f64) -> Summary {
-        match self.fit.posterior() {
-            Some(posterior) => posterior.draws.map(function).summary(self.level),
-            None => Summary::of_draws(vec![function(self.fit.weights())], self.level),
-        }
-    }
-}
-
-fn mean(centers: &[f64], weights: &[f64]) -> f64 {
-    centers.iter().zip(weights).map(|(center, weight)| center * weight).sum()
-}
-
-/// The value below which `share` of a population lies.
-fn quantile(edges: &[f64], weights: &[f64], share: f64) -> f64 {
-    let mut left = share;
-    for (bin, &weight) in edges.windows(2).zip(weights) {
-        if weight > left {
-            return bin[0] + left / weight * (bin[1] - bin[0]);
-        }
-        left -= weight;
-    }
-    edges[weights.len()]
 }
 
 fn measurement_model(bins: &Bins) -> String {

@@ -1,6 +1,6 @@
 //! A deconvolution in words.
 
-use super::{Deconvolution, mean, quantile};
+use super::Deconvolution;
 use crate::Summary;
 use crate::deconvolve::{Error, Fit};
 use crate::mixture::Measurements;
@@ -16,7 +16,7 @@ pub(super) fn account(report: &Deconvolution<'_>) -> Result<Account, Error> {
     let Deconvolution { fit, level, ranges, flags } = *report;
     let mut account = Account::new(flags, fit.converged());
     let mut rows = match fit.likelihoods().measurements() {
-        Some(data) => describe_measurements(report, data, &mut account),
+        Some(data) => describe_measurements(report, data, &mut account)?,
         None => describe_matrix(fit, &mut account),
     };
     for &(low, high) in ranges {
@@ -65,27 +65,18 @@ fn describe_measurements(
     report: &Deconvolution<'_>,
     data: &Measurements,
     account: &mut Account,
-) -> Vec<(String, Rounded)> {
-    let (edges, centers, widths) = (data.bins.edges(), data.bins.centers(), data.bins.widths());
-    // Squares are taken in this unit, so that they neither overflow nor vanish.
+) -> Result<Vec<(String, Rounded)>, Error> {
+    let Deconvolution { fit, level, .. } = *report;
     let unit = data.bins.high() - data.bins.low();
-    let sd = |weights: &[f64]| {
-        let mean = mean(&centers, weights);
-        let square = |bin: usize| {
-            ((centers[bin] - mean) / unit).powi(2) + (widths[bin] / unit).powi(2) / 12.0
-        };
-        weights.iter().enumerate().map(|(bin, weight)| weight * square(bin)).sum::<f64>().sqrt()
-            * unit
-    };
-    let spread = report.summarise(sd);
+    let spread = fit.summary(|population| population.sd(), level)?;
     // The NPMLE has no interval to set the digits, so the spread does.
     let round = |summary: Summary| match report.fit.posterior() {
         Some(_) => Rounded::of(&summary),
         None => Rounded::at(&summary, Place::of(spread.median, 3)),
     };
-    let average = round(report.summarise(|weights| mean(&centers, weights)));
-    let [tenth, median, ninetieth] =
-        [0.1, 0.5, 0.9].map(|share| round(report.summarise(|w| quantile(edges, w, share))));
+    let average = round(fit.summary(|population| population.mean(), level)?);
+    let percentile = |share| fit.summary(|population| population.quantile(share), level).map(round);
+    let [tenth, median, ninetieth] = [percentile(0.1)?, percentile(0.5)?, percentile(0.9)?];
     let spread = round(spread);
 
     let units = data.estimates.len();
@@ -108,7 +99,11 @@ fn describe_measurements(
             .push(format!("The estimates as measured, noise and all, have an SD of {raw_sd}."));
     }
     let names = ["mean", "SD", "10th percentile", "median", "90th percentile"];
-    names.map(String::from).into_iter().zip([average, spread, tenth, median, ninetieth]).collect()
+    Ok(names
+        .map(String::from)
+        .into_iter()
+        .zip([average, spread, tenth, median, ninetieth])
+        .collect())
 }
 
 fn describe_matrix(fit: &Fit, account: &mut Account) -> Vec<(String, Rounded)> {
