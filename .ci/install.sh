@@ -14,6 +14,12 @@ fail() {
 
 has() { command -v "$1" >/dev/null; }
 
+# inside FOLDER COMMAND... In bash 3.2, `set -e` sees a function fail, but not a bare subshell.
+inside() (
+  cd "$1" || exit
+  "${@:2}"
+)
+
 may_use_rustup() { [ -z "${TARGETS_FROM_SOURCE:-}" ] && has rustup; }
 
 as_root() {

@@ -13,16 +13,15 @@ lock_lower_bounds() {
   RUSTC_BOOTSTRAP=1 quietly cargo generate-lockfile -Zdirect-minimal-versions
 }
 
-for crate in bayeslet bayeslet-input; do (
+for crate in bayeslet bayeslet-input; do
   say "$crate compiles with its lower bounds"
-  cd packages/$crate
-  lock_lower_bounds
-  quietly cargo check --all-features
-) done
+  inside packages/$crate lock_lower_bounds
+  inside packages/$crate quietly cargo check --all-features
+done
 
 oldest=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' packages/bayeslet-core/Cargo.toml)
-(cd packages/bayeslet-core && lock_lower_bounds)
-(cd packages/bayeslet-ffi && lock_lower_bounds)
+inside packages/bayeslet-core lock_lower_bounds
+inside packages/bayeslet-ffi lock_lower_bounds
 if may_use_rustup && rustup toolchain install --profile minimal --no-self-update "$oldest" >&2; then
   export RUSTUP_TOOLCHAIN=$oldest
 else
@@ -36,8 +35,8 @@ export CARGO_TARGET_DIR=$CARGO_TARGET_DIR-$oldest
 forget_our_crates
 
 say "the core and the C library compile with Rust $oldest and their lower bounds"
-(cd packages/bayeslet-core && quietly cargo check --all-features --target $target)
-(cd packages/bayeslet-ffi && quietly cargo check --target $target)
+inside packages/bayeslet-core quietly cargo check --all-features --target $target
+inside packages/bayeslet-ffi quietly cargo check --target $target
 
 say "the checkout's C library, built with Rust $oldest, answers in QEMU"
 need_emulators

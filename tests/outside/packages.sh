@@ -5,11 +5,11 @@
 source "$(dirname "$0")/common.sh"
 unpack_packages
 cd packages
-[ "${1:-}" != --all ] || export CARGO_PROFILE_DEV_OPT_LEVEL=2
+all=${1:-}
+[ "$all" != --all ] || export CARGO_PROFILE_DEV_OPT_LEVEL=2
 
-for crate in *; do (
+is_whole() {
   say "$crate has its README and licences, and its tests and examples compile"
-  cd "$crate"
   [ -s README.md ]
   cmp LICENSE-MIT "$root/LICENSE-MIT"
   cmp LICENSE-APACHE "$root/LICENSE-APACHE"
@@ -17,8 +17,9 @@ for crate in *; do (
   grep -rn 'CARGO_MANIFEST_DIR.*\.\./' --include '*.rs' . | grep -v public-data &&
     fail "the paths above leave the package"
   quietly cargo test --no-run
-  [ "${1:-}" != --all ] || quietly cargo test
-) done
+  [ "$all" != --all ] || quietly cargo test
+}
+for crate in *; do inside "$crate" is_whole; done
 
 # passes CRATE CARGO_TEST_OPTION...
 passes() (
