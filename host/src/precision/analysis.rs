@@ -98,6 +98,8 @@ pub enum Method {
     Core,
     /// NUTS in `f64`.
     Nuts,
+    /// Importance sampling in `f64`, for a study with several factors.
+    Importance,
 }
 
 /// Two ends, in the readings' unit.
@@ -123,7 +125,7 @@ pub struct Classical {
 /// What runs add to the repeatability.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Components {
-    /// The SD of the run effect.
+    /// The SD of the run effect; of nested factors, the innermost.
     pub between_run: Summary,
     /// The SD of one reading in a new run.
     pub within_lab: Summary,

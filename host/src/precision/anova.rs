@@ -1,12 +1,15 @@
-//! The classical analysis of runs: one-way ANOVA, and upper verification limits.
+//! The classical figures of runs, and the verification of claims about them.
 
 use serde::Serialize;
-use statrs::distribution::{ChiSquared, ContinuousCDF};
 
-use super::nuts::{Moments, exact_groups, origin};
-use super::{Limit, Options, Sample};
+use super::distributions::mean_square_quantile;
+use super::nuts::{exact_groups, origin};
+use super::{Effect, Limit, Name, Options, Sample, Squares, Structure, cv};
 
 /// The classical figures of runs, on the model's scale. They ignore rounding and the priors.
+///
+/// A claim is verified, in the sense of CLSI EP15, if the observed figure is at most its upper
+/// verification limit. That fails to refute the claim, and does not show that it holds.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Anova {
     /// How many runs there are.
@@ -21,58 +24,88 @@ pub struct Anova {
     pub between_run: f64,
     /// The within-laboratory SD.
     pub within_lab: f64,
-    /// Its degrees of freedom by Satterthwaite, to the nearest whole: at the ratio of the two claims
-    /// if both were given, and otherwise at the observed ratio.
+    /// The degrees of freedom of its verification limit, by Satterthwaite and to the nearest whole:
+    /// at the ratio of the two claims if both were given, and otherwise at the observed ratio.
     pub within_lab_df: f64,
-    /// The observed repeatability that a device just meeting its claim stays under 95% of the time,
-    /// in the claim's unit.
+    /// The observed repeatability that a device just meeting its claim stays under, in the claim's
+    /// unit, but for a chance of 5% shared among the samples.
     pub repeatability_verification_limit: Option<f64>,
     /// The same for the within-laboratory claim.
     pub within_lab_verification_limit: Option<f64>,
+    /// Whether the claim of repeatability is verified.
+    pub repeatability_verified: Option<bool>,
+    /// Whether the within-laboratory claim is.
+    pub within_lab_verified: Option<bool>,
+    /// How many samples the limits allow for.
+    pub samples: usize,
 }
 
 impl Anova {
-    /// The figures, if no reading is censored.
-    pub(super) fn of(sample: &Sample, options: &Options) -> Option<Self> {
-        let runs = exact_groups(sample, options.log)?;
-        let all = runs.iter().fold(Moments::default(), |all, run| all.merged(run));
-        let (between_df, within_df) = (runs.len() as f64 - 1.0, all.count - runs.len() as f64);
-        let within_squares: f64 = runs.iter().map(|run| run.squares).sum();
-        let within = within_squares / within_df;
-        // The size of a run, or what stands for it when sizes differ.
-        let size = (all.count
-            - runs.iter().map(|run| run.count * run.count).sum::<f64>() / all.count)
-            / between_df;
-        let between = (((all.squares - within_squares) / between_df - within) / size).max(0.0);
-
-        let between_share = match (options.limit, options.within_lab_limit) {
-            (Some(Limit::Sd(part)), Some(Limit::Sd(whole)))
-            | (Some(Limit::Cv(part)), Some(Limit::Cv(whole))) => {
-                (1.0 - (part / whole).powi(2)).max(0.0)
-            }
-            _ => between / (between + within).max(f64::MIN_POSITIVE),
-        };
-        let of_means = between_share + (1.0 - between_share) / size;
-        let within_lab_df =
-            (of_means.powi(2) / between_df + (1.0 - of_means).powi(2) / within_df).recip().round();
-        Some(Self {
-            runs: runs.len(),
-            mean: origin(sample, options.log) + all.mean,
-            repeatability: within.sqrt(),
-            repeatability_df: within_df,
-            between_run: between.sqrt(),
-            within_lab: (within + between).sqrt(),
-            within_lab_df,
-            repeatability_verification_limit: verification_limit(options.limit, within_df),
-            within_lab_verification_limit: verification_limit(
-                options.within_lab_limit,
-                within_lab_df,
-            ),
-        })
+    /// Whether the claim about this quantity is verified, if there is one.
+    pub fn verifies(&self, name: &Name) -> Option<bool> {
+        match name {
+            Name::Sigma => self.repeatability_verified,
+            Name::WithinLab => self.within_lab_verified,
+            _ => None,
+        }
     }
-}
 
-/// claim × √(χ²(0.95, df) / df).
-fn verification_limit(claim: Option<Limit>, df: f64) -> Option<f64> {
-    Some(claim?.bound() * (ChiSquared::new(df).ok()?.inverse_cdf(0.95) / df).sqrt())
+    /// The figures of one sample in runs, if no reading is censored.
+    pub(super) fn of_runs(sample: &Sample, options: &Options) -> Option<Self> {
+        let cells = exact_groups(sample, options.log)?;
+        let effects = vec![Effect::new("run", (0..cells.len() as u32).collect())];
+        let origin = origin(sample, options.log);
+        let structure = Structure { origin, cells, effects, is_crossed: false };
+        Some(Self::new(&Squares::of(&structure), 0, 1, options))
+    }
+
+    /// The figures where the effects from `first` on are those within a laboratory.
+    pub(crate) fn new(squares: &Squares, first: usize, samples: usize, options: &Options) -> Self {
+        let (mut variances, last) = (squares.variances(), squares.rows.len() - 1);
+        let (within, between) = (variances[last], variances[first..last].iter().sum::<f64>());
+        let between_run = variances[last - 1].sqrt();
+        if let (Some(Limit::Sd(part)), Some(Limit::Sd(whole)))
+        | (Some(Limit::Cv(part)), Some(Limit::Cv(whole))) =
+            (options.limit, options.within_lab_limit)
+        {
+            // The claims' excess is shared as the observed one is, or else goes to the outermost.
+            let excess = (whole * whole - part * part).max(0.0);
+            for (at, variance) in variances[first..last].iter_mut().enumerate() {
+                *variance =
+                    excess * if between > 0.0 { *variance / between } else { f64::from(at == 0) };
+            }
+            variances[last] = part * part;
+        }
+        let (repeatability, within_lab) = (within.sqrt(), (within + between).sqrt());
+        let repeatability_df = squares.rows[last].df;
+        let within_lab_df = squares.df(first..last + 1, &variances).round().max(1.0);
+
+        // The limit is claim × √(χ²(1 − 0.05 / samples, df) / df).
+        let verify = |claim: Option<Limit>, sd: f64, df: f64| {
+            let factor = mean_square_quantile(1.0 - 0.05 / samples as f64, df).sqrt();
+            let (claim, observed) = match claim? {
+                Limit::Sd(claim) => (claim, sd),
+                Limit::Cv(claim) => (claim, cv(sd, squares.mean, options.log)),
+            };
+            Some((claim * factor, observed <= claim * factor))
+        };
+        let (repeatability_verification_limit, repeatability_verified) =
+            verify(options.limit, repeatability, repeatability_df).unzip();
+        let (within_lab_verification_limit, within_lab_verified) =
+            verify(options.within_lab_limit, within_lab, within_lab_df).unzip();
+        Self {
+            runs: (squares.count - repeatability_df) as usize,
+            mean: squares.mean,
+            repeatability,
+            repeatability_df,
+            between_run,
+            within_lab,
+            within_lab_df,
+            repeatability_verification_limit,
+            within_lab_verification_limit,
+            repeatability_verified,
+            within_lab_verified,
+            samples,
+        }
+    }
 }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde::{Serialize, Serializer};
+
 use super::Assessment;
 use crate::Summary;
 
@@ -35,6 +37,10 @@ pub enum Name {
     Between(String),
     /// The SD of one reading in a new run.
     WithinLab,
+    /// The SD of one reading at a new site.
+    Reproducibility,
+    /// The SD of one reading of a part, by a new operator.
+    Gauge,
     /// The mean.
     Mu,
     /// The next reading.
@@ -53,12 +59,20 @@ impl Name {
     }
 }
 
+impl Serialize for Name {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Sigma => "sigma",
             Self::Between(factor) => return write!(f, "between_{factor}"),
             Self::WithinLab => "within_lab",
+            Self::Reproducibility => "reproducibility",
+            Self::Gauge => "gauge",
             Self::Mu => "mu",
             Self::Next => "next",
         })

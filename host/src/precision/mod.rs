@@ -15,6 +15,7 @@
 mod analysis;
 mod anova;
 mod device;
+mod distributions;
 mod doubts;
 mod error;
 mod estimate;
@@ -25,6 +26,9 @@ mod options;
 mod plots;
 mod prior;
 mod sample;
+mod squares;
+mod structure;
+pub mod study;
 mod tolerance;
 
 pub use analysis::{Analysis, Assessment, Classical, Components, Method, Range, Verdict};
@@ -37,8 +41,11 @@ pub use prior::Prior;
 pub use sample::{Design, Sample};
 
 pub(crate) use model::{Sampled, cv};
+pub(crate) use nuts::Moments;
 
 use device::Device;
+use squares::Squares;
+use structure::{Effect, Structure};
 
 /// The posterior of a sample, with its verdicts and flags.
 ///
@@ -60,7 +67,7 @@ pub fn analyse(sample: &Sample, options: &Options) -> Result<Analysis, Error> {
     };
     analysis.classical = device.classical();
     if let Some(runs) = &mut analysis.runs {
-        runs.anova = Anova::of(sample, options);
+        runs.anova = Anova::of_runs(sample, options);
     }
     analysis.flags.splice(0..0, doubts::flags(sample, &device, options));
     Ok(analysis)

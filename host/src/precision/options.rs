@@ -21,6 +21,8 @@ pub struct Options {
     pub limit: Option<Limit>,
     /// For runs, a claim about the within-laboratory SD.
     pub within_lab_limit: Option<Limit>,
+    /// For a [study](super::study) with sites, a claim about the reproducibility.
+    pub reproducibility_limit: Option<Limit>,
     /// What computes the posterior.
     pub engine: Engine,
     /// Whether to fill in [`Analysis::plots`](super::Analysis::plots).
@@ -41,6 +43,7 @@ impl Default for Options {
             level: 0.95,
             limit: None,
             within_lab_limit: None,
+            reproducibility_limit: None,
             engine: Engine::Core,
             plots: false,
             draws: None,
@@ -55,29 +58,36 @@ impl Options {
         match name {
             Name::Sigma => self.limit,
             Name::WithinLab => self.within_lab_limit,
+            Name::Reproducibility => self.reproducibility_limit,
             _ => None,
         }
     }
 
-    pub(super) fn check(&self, design: &Design) -> Result<(), Error> {
+    /// The checks that hold for every design.
+    pub(super) fn check_values(&self) -> Result<(), Error> {
         let positive = |value: f64| (value as f32).is_normal() && value > 0.0;
-        let specimens = matches!(design, Design::Specimens(_));
+        let limits = [self.limit, self.within_lab_limit, self.reproducibility_limit];
         if !(self.level as f32 > 0.0 && self.level <= 0.9999) {
             Err(CoreError::InvalidLevel.into())
         } else if !self.resolution.is_none_or(positive) {
             Err(CoreError::InvalidStep.into())
-        } else if !self
-            .limit
-            .iter()
-            .chain(&self.within_lab_limit)
-            .all(|limit| positive(limit.bound()))
-        {
+        } else if !limits.iter().flatten().all(|limit| positive(limit.bound())) {
             Err(CoreError::InvalidLimit.into())
         } else if matches!(&self.sigma_prior, Prior::Table(table) if table.prior(self.scale()).is_err())
         {
             Err(Error::Options(
                 "the prior table is for the other scale: learn and use it both with logs, or both without",
             ))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn check(&self, design: &Design) -> Result<(), Error> {
+        self.check_values()?;
+        let specimens = matches!(design, Design::Specimens(_));
+        if self.reproducibility_limit.is_some() {
+            Err(Error::Options("a limit on the reproducibility needs sites"))
         } else if self.within_lab_limit.is_some() && !matches!(design, Design::Runs(_)) {
             Err(Error::Options("a within-laboratory limit needs runs"))
         } else if specimens && self.mu_prior != Prior::Reference {

@@ -29,6 +29,8 @@ pub(super) struct Axis {
     origin: f64,
     unit: f64,
     ticks: Ticks,
+    /// The names that stand for 1, 2, 3 and so on, if any do.
+    names: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -69,7 +71,15 @@ impl Axis {
         let unit = [1.0, 2.0, 5.0].map(|m| m * power).into_iter().find(|&step| step >= least);
         let unit = unit.unwrap_or(10.0 * power);
         let origin = (low / unit).floor() * unit;
-        Self { label: label.into(), low, high, origin, unit, ticks: Ticks::Linear }
+        Self {
+            label: label.into(),
+            low,
+            high,
+            origin,
+            unit,
+            ticks: Ticks::Linear,
+            names: Vec::new(),
+        }
     }
 
     /// The same with a margin, so that no point lies on the frame.
@@ -86,7 +96,15 @@ impl Axis {
             return Self::around(label, [low, high]);
         }
         let (low, high, unit) = (low / 1.15, high * 1.15, 10f64.powf(low.log10().floor()));
-        Self { label: label.into(), low, high, origin: 0.0, unit, ticks: Ticks::Log }
+        Self {
+            label: label.into(),
+            low,
+            high,
+            origin: 0.0,
+            unit,
+            ticks: Ticks::Log,
+            names: Vec::new(),
+        }
     }
 
     /// From 1 to `count`, with ticks at whole numbers.
@@ -94,6 +112,21 @@ impl Axis {
         let margin = (0.02 * count as f64).max(0.5);
         let axis = Self::exactly(label, [1.0 - margin, count as f64 + margin]);
         Self { unit: axis.unit.max(1.0), origin: axis.origin.floor(), ..axis }
+    }
+
+    /// With a name at 1, 2, 3 and so on, or at as many of them as have room.
+    pub fn named(label: &str, names: &[String]) -> Self {
+        const LETTERS: usize = 40;
+        let room = (LETTERS / names.len().max(1)).clamp(7, 14);
+        let short = |name: &String| match name.char_indices().nth(room - 1) {
+            Some((end, _)) if name.chars().count() > room => printable(&name[..end]) + "…",
+            _ => printable(name),
+        };
+        let names: Vec<String> = names.iter().map(short).collect();
+        let longest = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
+        let unit = (names.len() * (longest + 1)).div_ceil(LETTERS + 6).max(1) as f64;
+        let axis = Self::counting(label, names.len());
+        Self { unit, origin: 1.0, names, ..axis }
     }
 
     /// From 0 to a little above the greatest of `values`.
@@ -127,10 +160,16 @@ impl Axis {
 
     fn tick_format(&self) -> TickFormat {
         let Self { origin, unit, ticks, low, high, .. } = *self;
+        let names = self.names.clone();
         // Of many decades, only every few are numbered.
         let stride = ((high / low).log10() / 4.5).ceil();
         let is_skipped = move |value: f64| stride > 1.0 && value.log10().round() % stride != 0.0;
         TickFormat::Custom(Arc::new(move |tick| match ticks {
+            _ if !names.is_empty() => names
+                .get((tick * unit).round() as usize)
+                .filter(|_| tick > -0.5)
+                .cloned()
+                .unwrap_or_default(),
             Ticks::Linear => Place::of(unit * 1.001, 1).write(origin + tick * unit),
             Ticks::Log if !is_skipped(tick * unit) => significant(tick * unit * 1.001, 1),
             Ticks::Log | Ticks::Hidden => String::new(),

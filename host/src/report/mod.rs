@@ -8,6 +8,7 @@ mod digits;
 mod fleet;
 mod page;
 mod precision;
+mod study;
 
 pub use account::Account;
 pub use crosscheck::Crosscheck;
@@ -15,3 +16,4 @@ pub use deconvolve::Deconvolution;
 pub use fleet::Devices;
 pub use page::{Figure, Page};
 pub use precision::Precision;
+pub use study::{Studies, Study};

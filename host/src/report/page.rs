@@ -16,16 +16,25 @@ pub struct Page {
     /// Tables too long for a terminal, each under its heading.
     pub(super) appendix: Vec<(String, Grid)>,
     pub(super) record: Vec<(String, String)>,
+    /// The answers of a batch's groups, each under its heading.
+    pub(super) parts: Vec<(String, Page)>,
+    notes: Vec<(String, String)>,
 }
 
 impl Page {
     pub(super) fn new(title: &'static str, account: Account) -> Self {
-        Self { title, account, figures: Vec::new(), appendix: Vec::new(), record: Vec::new() }
+        let (figures, appendix, record, parts, notes) = Default::default();
+        Self { title, account, figures, appendix, record, parts, notes }
     }
 
     /// Adds a line to the record, such as the name of the input file.
     pub fn record(&mut self, what: &str, value: impl fmt::Display) {
         self.record.push((what.to_owned(), value.to_string()));
+    }
+
+    /// Adds a field under the title, such as the operator or the instrument.
+    pub fn note(&mut self, what: &str, value: impl fmt::Display) {
+        self.notes.push((what.to_owned(), value.to_string()));
     }
 
     /// The page's figures.
@@ -37,16 +46,20 @@ impl Page {
 /// One plot, with its heading and its caption.
 #[derive(Clone, Debug)]
 pub struct Figure {
-    heading: &'static str,
+    heading: String,
     caption: String,
     svg: String,
     key: Vec<Style>,
 }
 
 impl Figure {
-    pub(super) fn new(heading: &'static str, chart: Chart, caption: impl Into<String>) -> Self {
+    pub(super) fn new(
+        heading: impl Into<String>,
+        chart: Chart,
+        caption: impl Into<String>,
+    ) -> Self {
         let (svg, key) = chart.render();
-        Self { heading, caption: caption.into(), svg, key }
+        Self { heading: heading.into(), caption: caption.into(), svg, key }
     }
 
     /// The plot with its heading and its key, as an SVG file of its own.
@@ -69,7 +82,7 @@ impl Figure {
              <text x=\"{middle}\" y=\"24\" font-weight=\"bold\">{}</text>\n\
              <text x=\"{middle}\" y=\"{}\">{key}</text>\n</g>\n</svg>\n",
             self.svg,
-            self.heading,
+            Text(&self.heading),
             height - 12.0,
         )
     }
@@ -92,11 +105,31 @@ impl fmt::Display for Text<'_> {
 
 impl fmt::Display for Page {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { title, account, figures, appendix, record } = self;
+        let Self { title, record, parts, notes, .. } = self;
         writeln!(f, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">")?;
         writeln!(f, "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">")?;
         writeln!(f, "<title>{title}</title>\n<style>\n{}</style>", include_str!("page.css"))?;
-        writeln!(f, "</head>\n<body>\n<h1>{title}</h1>\n<section class=\"answer\">")?;
+        writeln!(f, "</head>\n<body>\n<h1>{title}</h1>")?;
+        if !notes.is_empty() {
+            write_fields(f, notes)?;
+        }
+        self.write_answer(f)?;
+        for (heading, part) in parts {
+            writeln!(f, "<section class=\"part\">\n<h1>{}</h1>", Text(heading))?;
+            part.write_answer(f)?;
+            writeln!(f, "</section>")?;
+        }
+        writeln!(f, "<section class=\"record\">\n<h2>Record</h2>")?;
+        let version = ("Version".into(), format!("bayeslet {}", env!("CARGO_PKG_VERSION")));
+        write_fields(f, &[&record[..], &[version]].concat())?;
+        writeln!(f, "</section>\n</body>\n</html>")
+    }
+}
+
+impl Page {
+    fn write_answer(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { account, figures, appendix, .. } = self;
+        writeln!(f, "<section class=\"answer\">")?;
         for paragraph in &account.answer {
             writeln!(f, "<p>{}</p>", Text(paragraph))?;
         }
@@ -117,13 +150,16 @@ impl fmt::Display for Page {
             writeln!(f, "<h2>{}</h2>", Text(heading))?;
             write_table(f, table)?;
         }
-        writeln!(f, "<section class=\"record\">\n<h2>Record</h2>\n<dl>")?;
-        for (what, value) in record {
-            writeln!(f, "<dt>{}</dt><dd>{}</dd>", Text(what), Text(value))?;
-        }
-        writeln!(f, "<dt>Version</dt><dd>bayeslet {}</dd>", env!("CARGO_PKG_VERSION"))?;
-        writeln!(f, "</dl>\n</section>\n</body>\n</html>")
+        Ok(())
     }
+}
+
+fn write_fields(f: &mut fmt::Formatter<'_>, fields: &[(String, String)]) -> fmt::Result {
+    writeln!(f, "<dl>")?;
+    for (what, value) in fields {
+        writeln!(f, "<dt>{}</dt><dd>{}</dd>", Text(what), Text(value))?;
+    }
+    writeln!(f, "</dl>")
 }
 
 fn write_table(f: &mut fmt::Formatter<'_>, table: &Grid) -> fmt::Result {
@@ -140,6 +176,7 @@ fn write_table(f: &mut fmt::Formatter<'_>, table: &Grid) -> fmt::Result {
 
 fn write_figure(f: &mut fmt::Formatter<'_>, figure: &Figure) -> fmt::Result {
     let Figure { heading, caption, svg, key } = figure;
+    let heading = Text(heading);
     writeln!(f, "<figure>\n<h2>{heading}</h2>")?;
     writeln!(f, "<div role=\"img\" aria-label=\"{heading}\">{svg}</div>\n<ul class=\"key\">")?;
     for Style { mark, colour, label } in key {

@@ -5,12 +5,12 @@ use std::path::Path;
 use anyhow::Result;
 use bayeslet::crosscheck::{self, Comparison};
 use bayeslet::deconvolve::{Method, Options, Prior};
-use bayeslet::input;
+use bayeslet::input::{self, Record};
 use bayeslet::mixture::Engine;
 use bayeslet::report::Crosscheck;
 use clap::{Args, Subcommand};
 
-use crate::common::{Answer, Common};
+use crate::common::{Answer, Common, Reply};
 use crate::files::Outputs;
 use crate::progress::Progress;
 use crate::{deconvolve, precision};
@@ -52,35 +52,41 @@ enum Subject {
 }
 
 impl Command {
-    pub fn run(&self, common: &Common, progress: &Progress) -> Result<Answer> {
+    pub fn run(&self, common: &Common, progress: &Progress) -> Result<Reply> {
         let (paths, reference): (Vec<&Path>, _) = match &self.subject {
             Subject::Precision { model, .. } => (model.paths(), "NUTS"),
             Subject::Deconvolve { data, .. } => (data.paths(), "the NPMLE in f64"),
         };
         let mut outputs = Outputs::check(&paths, [common.report()])?;
         progress.stage("Checking");
-        let (mut comparison, skipped) = self.compare(common)?;
-        comparison.flags.extend(input::skipped_flag(skipped));
+        let (mut comparison, record, skipped) = self.compare(common)?;
+        comparison.flags.extend(
+            record
+                .as_ref()
+                .map_or_else(|| Vec::from_iter(input::skipped_flag(skipped)), input::flags),
+        );
 
         let report = Crosscheck { comparison: &comparison, reference };
         common.write_report(&mut outputs, paths[0], || Ok(report.page()))?;
-        let text = common.text(&comparison, skipped, || Ok(report.account()))?;
-        outputs.commit()?;
-        Ok(Answer { text, is_sound: comparison.agree })
+        if record.is_none() {
+            let text = common.text(&comparison, skipped, || Ok(report.account()))?;
+            return Ok(Reply { answer: Answer { text, is_sound: comparison.agree }, outputs });
+        }
+        let reply = common.reply(&comparison, record.as_ref(), outputs, || Ok(report.account()))?;
+        Ok(reply.sound_if(comparison.agree))
     }
 
-    /// The checks, and how many rows were skipped.
-    fn compare(&self, common: &Common) -> Result<(Comparison, usize)> {
+    /// The checks, and the record of what was read.
+    fn compare(&self, common: &Common) -> Result<(Comparison, Option<Record>, usize)> {
         Ok(match &self.subject {
             Subject::Precision { model, .. } => {
-                let (options, readings) = (model.options(common)?, model.read(common)?.0);
-                let comparison = crosscheck::precision(&model.sample(&readings), &options);
-                (comparison.map_err(precision::explain)?, readings.skipped)
+                let (comparison, record) = model.crosscheck(common)?;
+                (comparison, Some(record), 0)
             }
             Subject::Deconvolve { data, .. } => {
                 let loaded =
                     data.load(common, &Options { engine: Engine::Core, ..Options::default() })?;
-                (crosscheck::deconvolve(&loaded.likelihoods)?, loaded.skipped)
+                (crosscheck::deconvolve(&loaded.likelihoods)?, None, loaded.skipped)
             }
         })
     }

@@ -41,6 +41,8 @@ pub(super) struct Density<'a> {
     /// Of the other groups: the readings about their own means, and those means by group size.
     within: Moments,
     means_by_size: BTreeMap<u64, Moments>,
+    /// How many groups there are of each size.
+    sizes: BTreeMap<u64, f64>,
     /// Of all groups, roughly: their means, their size as ANOVA counts it, and sigma.
     means: Moments,
     size: f64,
@@ -79,15 +81,15 @@ impl<'a> Density<'a> {
             Design::Specimens(_) => Kind::Specimens,
             Design::Runs(_) => Kind::Runs,
         };
-        let all_means = groups
-            .iter()
-            .fold(Moments::default(), |all, group| all.merged(&Moments::of(group.rough.mean)));
+        let all_means: Moments = groups.iter().map(|group| group.rough.mean).collect();
         let (origin, means) = (origin + all_means.mean, Moments { mean: 0.0, ..all_means });
-        let sizes = |power| groups.iter().map(|group| group.rough.count.powi(power)).sum::<f64>();
+        let sum = |power| groups.iter().map(|group| group.rough.count.powi(power)).sum::<f64>();
         let size = match kind {
-            Kind::Runs => (sizes(1) - sizes(2) / sizes(1)) / (means.count - 1.0),
-            _ => sizes(1) / means.count,
+            Kind::Runs => (sum(1) - sum(2) / sum(1)) / (means.count - 1.0),
+            _ => sum(1) / means.count,
         };
+        let mut sizes = BTreeMap::new();
+        groups.iter().for_each(|group| *sizes.entry(group.rough.count as u64).or_default() += 1.0);
         let is_tied = means.squares < 1e-6 * sd * sd / size * (means.count - 1.0);
         let tie = if is_tied && step == 0.0 { sd * sd / 12.0 } else { 0.0 };
         let is_ordered = groups.iter().any(|group| group.bounded < group.rough.count);
@@ -112,6 +114,7 @@ impl<'a> Density<'a> {
             explicit,
             within,
             means_by_size,
+            sizes,
             means,
             size,
             sd,
@@ -145,7 +148,15 @@ impl<'a> Density<'a> {
             // The prior is flat in the logarithm of this variance.
             let floor = (self.blur + self.tie) / self.size;
             variance_of_mean = if self.is_ordered { variance_of_mean + free } else { free + floor };
-            ln_prior += (free / variance_of_mean).ln();
+            // Uneven runs scale it by how fast the contrasts' determinant grows with that logarithm.
+            let weights = self.sizes.iter().map(|(&size, &runs)| {
+                let own =
+                    self.variance_of_run(size as f64, sigma, between) + self.blur / size as f64;
+                (variance_of_mean / own, runs)
+            });
+            let sum: Dual = weights.clone().map(|(weight, runs)| weight * runs).sum();
+            let squares: Dual = weights.map(|(weight, runs)| weight.squared() * runs).sum();
+            ln_prior += (free / variance_of_mean * (sum - squares / sum)).ln();
         }
         if self.kind != Kind::Specimens {
             let ln_prior_of_mu;
@@ -182,9 +193,9 @@ impl<'a> Density<'a> {
 
     /// The variance of the mean of a run of `size` unrounded readings. A negative between-run
     /// variance takes the same share from runs of every size.
-    fn variance_of_run(&self, size: f64, Shared { sigma, between, .. }: &Shared) -> Dual {
+    fn variance_of_run(&self, size: f64, sigma: Dual, between: Dual) -> Dual {
         let share = if between.value < 0.0 { self.size / size } else { 1.0 };
-        *between * share + (sigma.squared() + self.tie) / size
+        between * share + (sigma.squared() + self.tie) / size
     }
 
     /// The terms of one specimen or run whose mean is a coordinate.
@@ -202,9 +213,10 @@ impl<'a> Density<'a> {
             let own = sigma.squared() / self.size;
             spread = (*between + own).squared() / (*between + own * 2.0);
             let (rough, size) = (Moments::of(group.rough.mean), group.rough.count);
-            correction = rough
-                .ln_likelihood(*mu, self.variance_of_run(size, shared) + self.blur / size)
-                - rough.ln_likelihood(*mu, spread + variance);
+            correction = rough.ln_likelihood(
+                *mu,
+                self.variance_of_run(size, *sigma, *between) + self.blur / size,
+            ) - rough.ln_likelihood(*mu, spread + variance);
         }
         let (mean, jacobian) = blend(coordinate, (group.rough.mean, variance), (*mu, spread));
         group.ln_likelihood(mean, *sigma)
@@ -251,11 +263,11 @@ impl LogDensity for Density<'_> {
 
     fn ln_density(&mut self, position: &[f64], gradient: &mut [f64]) -> f64 {
         let (shared, first_group) = (self.shared(position), self.shared_count());
-        let Shared { sigma, mu, ln_prior: mut total, .. } = shared;
+        let Shared { sigma, mu, between, ln_prior: mut total } = shared;
         total += self.within.ln_likelihood(0.0.into(), sigma.squared());
         if self.kind == Kind::Runs {
             for (&size, means) in &self.means_by_size {
-                total += means.ln_likelihood(mu, self.variance_of_run(size as f64, &shared));
+                total += means.ln_likelihood(mu, self.variance_of_run(size as f64, sigma, between));
             }
         }
         for (index, group) in (first_group..).zip(&self.explicit) {

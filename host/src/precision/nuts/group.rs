@@ -14,7 +14,7 @@ const NEGLIGIBLE_STEP: f64 = 0.01;
 
 /// A count, a mean and a sum of squared deviations.
 #[derive(Clone, Copy, Debug, Default)]
-pub(in crate::precision) struct Moments {
+pub(crate) struct Moments {
     pub count: f64,
     pub mean: f64,
     pub squares: f64,
@@ -35,6 +35,15 @@ impl Moments {
         }
     }
 
+    /// Merges each of `parts` into its group, of which there are `count`.
+    pub fn by_group(parts: impl Iterator<Item = Self>, groups: &[u32], count: usize) -> Vec<Self> {
+        let mut merged = vec![Self::default(); count];
+        for (part, &group) in parts.zip(groups) {
+            merged[group as usize] = merged[group as usize].merged(&part);
+        }
+        merged
+    }
+
     /// The log likelihood of these values under a normal, up to a constant.
     pub(super) fn ln_likelihood(&self, mean: Dual, variance: Dual) -> Dual {
         (variance.ln() * self.count
@@ -43,9 +52,15 @@ impl Moments {
     }
 }
 
+impl FromIterator<f64> for Moments {
+    fn from_iter<I: IntoIterator<Item = f64>>(values: I) -> Self {
+        values.into_iter().fold(Self::default(), |all, value| all.merged(&Self::of(value)))
+    }
+}
+
 /// The readings of one quantity, on the model's scale.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Group {
+pub(in crate::precision) struct Group {
     pub exact: Moments,
     /// (low, high, count).
     pub intervals: Vec<(f64, f64, f64)>,
@@ -109,7 +124,7 @@ impl Group {
         self.bounded > 0.0 || (any(|interval| interval.0) && any(|interval| interval.1))
     }
 
-    pub fn ln_likelihood(&self, mean: Dual, sigma: Dual) -> Dual {
+    pub(super) fn ln_likelihood(&self, mean: Dual, sigma: Dual) -> Dual {
         let per_sigma = sigma.recip();
         let term = |&(low, high, count): &(f64, f64, f64)| {
             let (a, b) =

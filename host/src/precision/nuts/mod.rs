@@ -7,8 +7,9 @@ mod priors;
 
 use bayeslet_core::precision::{Error as CoreError, Readings, Value};
 
-pub(super) use group::{Moments, exact_groups, origin};
-pub(super) use priors::table_ln_density;
+pub(crate) use group::Moments;
+pub(super) use group::{Group, exact_groups, origin};
+pub(super) use priors::{ln_prior, table_ln_density};
 
 use super::device::Device;
 use super::model::{Description, Sampled};
@@ -16,7 +17,6 @@ use super::{Analysis, Design, Error, Method, Options, Sample};
 use crate::mcmc::{self, LogDensity, Sampling};
 use crate::{Flag, FlagKind};
 use density::Density;
-use group::Group;
 
 /// The most coordinates. Each specimen or run with rounded or censored readings has one.
 const MAX_DIMENSION: usize = 20_000;

@@ -21,6 +21,11 @@ pub(super) fn ln_density_of_log(prior: &Prior, t: Dual, blur: f64) -> Dual {
     }
 }
 
+/// The same without its derivative.
+pub(in crate::precision) fn ln_prior(prior: &Prior, t: f64, blur: f64) -> f64 {
+    ln_density_of_log(prior, t.into(), blur).value
+}
+
 /// A rough centre and SD of ln x, for a proper prior on x > 0.
 pub(super) fn rough_log_moments(prior: &Prior) -> Option<(f64, f64)> {
     Some(match *prior {

@@ -1,9 +1,9 @@
 //! The figures of a device's precision.
 
-use super::Precision;
+use super::{Kind, Precision};
 use crate::Summary;
-use crate::input::{Groups, Reading};
-use crate::precision::{Limit, Marginal, Surface};
+use crate::input::Reading;
+use crate::precision::{Limit, Marginal, Moments, Name, Surface};
 use crate::report::Figure;
 use crate::report::chart::{Axis, BLUE, Chart, GREY, Mark, ORANGE, thinned};
 use crate::report::digits::{self, count};
@@ -25,11 +25,11 @@ pub(super) fn all(report: &Precision<'_>) -> Vec<Figure> {
 
 impl Precision<'_> {
     /// An axis's label, for a quantity on the model's scale.
-    fn label(&self, name: &str) -> String {
+    pub(in crate::report) fn label(&self, name: &str) -> String {
         if self.options.log { format!("{name} of ln(reading)") } else { self.reading_label(name) }
     }
 
-    fn reading_label(&self, name: &str) -> String {
+    pub(in crate::report) fn reading_label(&self, name: &str) -> String {
         self.readings.unit().map_or_else(|| name.to_owned(), |unit| format!("{name} ({unit})"))
     }
 }
@@ -37,11 +37,14 @@ impl Precision<'_> {
 fn readings(report: &Precision<'_>) -> Figure {
     const SHOWN: usize = 2000;
     let (values, log) = (&report.readings.values, report.options.log);
-    let specimens = report.readings.groups.as_ref().filter(|_| report.analysis.runs.is_none());
+    let specimens = report.readings.groups.as_ref().filter(|_| report.analysis.mu.is_none());
     let on_scale = |at: usize| if log { values[at].number().ln() } else { values[at].number() };
-    let means = specimens.map(|groups| (groups, group_means(groups, on_scale)));
+    let means = specimens.map(|groups| {
+        let each = (0..values.len()).map(|at| Moments::of(on_scale(at)));
+        (groups, Moments::by_group(each, &groups.of_row, groups.names.len()))
+    });
     let height = |at: usize| match &means {
-        Some((groups, means)) => on_scale(at) - means[groups.of_row[at] as usize],
+        Some((groups, means)) => on_scale(at) - means[groups.of_row[at] as usize].mean,
         None => values[at].number(),
     };
     let by_height = |a: &usize, b: &usize| height(*a).total_cmp(&height(*b));
@@ -63,8 +66,8 @@ fn readings(report: &Precision<'_>) -> Figure {
         .map(|&at| height(at))
         .chain(next.iter().flat_map(|next| [next.lower, next.upper]));
     let y = match specimens {
-        Some(_) if log => Axis::around("ln(reading) less its specimen's mean", heights),
-        Some(_) => Axis::around(report.reading_label("Reading less its specimen's mean"), heights),
+        Some(_) if log => Axis::around("ln(reading) less its replicates' mean", heights),
+        Some(_) => Axis::around(report.reading_label("Reading less its replicates' mean"), heights),
         None if log => Axis::ratios(report.reading_label("Reading"), heights),
         None => Axis::around(report.reading_label("Reading"), heights),
     };
@@ -76,7 +79,7 @@ fn readings(report: &Precision<'_>) -> Figure {
     }
     chart.horizontal(&Mark::Dashes.styled(GREY, "centre"), [next.map_or(0.0, |next| next.median)]);
 
-    let runs = report.readings.groups.as_ref().filter(|_| report.analysis.runs.is_some());
+    let runs = report.readings.groups.as_ref().filter(|_| report.kind() == Kind::Runs);
     let dots = Mark::Dots(if values.len() < 150 { 3.5 } else { 1.7 });
     let styles = [
         dots.styled(BLUE, if runs.is_some() { "odd runs" } else { "readings" }),
@@ -96,13 +99,8 @@ fn readings(report: &Precision<'_>) -> Figure {
     Figure::new("The readings, in order", chart, caption)
 }
 
-fn group_means(groups: &Groups, value: impl Fn(usize) -> f64) -> Vec<f64> {
-    let mut sums = vec![(0.0, 0.0); groups.names.len()];
-    for (at, &group) in groups.of_row.iter().enumerate() {
-        let (sum, count) = &mut sums[group as usize];
-        (*sum, *count) = (*sum + value(at), *count + 1.0);
-    }
-    sums.into_iter().map(|(sum, count)| sum / count).collect()
+fn capital(text: &str) -> String {
+    text[..1].to_uppercase() + &text[1..]
 }
 
 fn sigma(report: &Precision<'_>, curve: &Marginal) -> Figure {
@@ -112,7 +110,7 @@ fn sigma(report: &Precision<'_>, curve: &Marginal) -> Figure {
         Limit::Cv(percent) if options.log => Some((percent / 100.0).powi(2).ln_1p().sqrt()),
         Limit::Cv(percent) => Some(percent / 100.0 * analysis.mu?.median),
     });
-    let name = if analysis.runs.is_some() { "Repeatability SD" } else { "SD" };
+    let name = &capital(&report.called(&Name::Sigma, "SD"));
     let step = options.resolution.map_or(0.0, |step| {
         step / analysis.next.filter(|_| options.log).map_or(1.0, |next| next.median)
     });
@@ -179,7 +177,8 @@ fn marginal(
 }
 
 fn joint(report: &Precision<'_>, surface: &Surface) -> Figure {
-    let name = if report.analysis.runs.is_some() { "Within-lab SD" } else { "SD" };
+    let widest = report.totals().last().map_or(&Name::Sigma, |total| &total.name);
+    let name = &capital(&report.called(widest, "SD"));
     let mut chart = Chart::new(
         Axis::exactly(report.label("Mean"), surface.mu.iter().copied()),
         Axis::exactly(report.label(name), surface.sigma.iter().copied()),

@@ -7,7 +7,23 @@ use super::account::Grid;
 use super::digits::{self, count, given};
 use super::{Account, Page};
 use crate::input::{Reading, Readings};
-use crate::precision::{Analysis, Engine, Limit, Method, Name, Options, Prior};
+use crate::precision::{Analysis, Engine, Estimate, Limit, Method, Name, Options, Prior, Verdict};
+
+/// The verdicts from worst to best, with their words.
+pub(super) const VERDICTS: [(Verdict, &str); 3] =
+    [(Verdict::Fail, "FAIL"), (Verdict::Undecided, "UNDECIDED"), (Verdict::Pass, "PASS")];
+/// The most readings that a page lists.
+const MOST_LISTED: usize = 100_000;
+
+/// What the groups of the readings are.
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Repeats,
+    Specimens,
+    Runs,
+    Sites,
+    Gauge,
+}
 
 /// An analysis of precision, with what it was made from.
 #[derive(Clone, Copy, Debug)]
@@ -23,17 +39,27 @@ pub struct Precision<'a> {
 impl Precision<'_> {
     /// The answer in words.
     pub fn account(&self) -> Account {
-        words::account(self)
+        let mut account = self.verdicts("", None);
+        self.add_estimates(&mut account);
+        self.add_verification(&mut account);
+        account
     }
 
     /// The answer with its figures: the readings, sigma, mu, both together, and possible futures.
     pub fn page(&self) -> Page {
+        self.page_of(self.account())
+    }
+
+    pub(super) fn page_of(&self, account: Account) -> Page {
         let Self { readings, options, analysis } = *self;
-        let mut page = Page::new("How precise is this device?", self.account());
+        let mut page = Page::new("How precise is this device?", account);
         page.figures = figures::all(self);
         page.appendix.extend(self.listing().map(|table| ("Readings".into(), table)));
 
         page.record("Data", self.data());
+        if readings.values.len() > MOST_LISTED {
+            page.record("Readings", "too many to list: keep the input with this page");
+        }
         if let Some(column) = &readings.column {
             page.record("Column", column);
         }
@@ -51,9 +77,11 @@ impl Precision<'_> {
             "1 / sigma"
         };
         page.record("Prior of sigma", prior(&options.sigma_prior, scale_free));
-        for (what, limit) in
-            [("Limit", options.limit), ("Within-lab limit", options.within_lab_limit)]
-        {
+        for (what, limit) in [
+            ("Limit", options.limit),
+            ("Within-lab limit", options.within_lab_limit),
+            ("Reproducibility limit", options.reproducibility_limit),
+        ] {
             if let Some(limit) = limit {
                 page.record(what, format!("{} of {}", limited(limit), self.bound(limit)));
             }
@@ -63,36 +91,53 @@ impl Precision<'_> {
         page
     }
 
+    fn kind(&self) -> Kind {
+        match self.totals().next().map(|total| &total.name) {
+            Some(Name::WithinLab) => Kind::Runs,
+            Some(Name::Reproducibility) => Kind::Sites,
+            Some(_) => Kind::Gauge,
+            None if self.readings.groups.is_some() => Kind::Specimens,
+            None => Kind::Repeats,
+        }
+    }
+
+    /// The SDs that add effects to the repeatability, the widest last.
+    fn totals(&self) -> impl Iterator<Item = &Estimate> {
+        let is_total =
+            |name: &Name| name.is_sd() && !matches!(name, Name::Sigma | Name::Between(_));
+        self.analysis.estimates.iter().filter(move |estimate| is_total(&estimate.name))
+    }
+
     /// Such as `within-lab CV`, where `measure` is `CV`.
-    fn called(&self, name: &Name, measure: &str) -> String {
+    pub(super) fn called(&self, name: &Name, measure: &str) -> String {
         match name {
-            Name::Sigma if self.analysis.runs.is_none() => measure.to_owned(),
+            Name::Sigma if self.totals().next().is_none() => measure.to_owned(),
             Name::Sigma => format!("repeatability {measure}"),
+            Name::Between(both) if both.contains(':') => format!("{both} {measure}"),
+            Name::Between(factor) => format!("between-{factor} {measure}"),
             _ => format!("{} {measure}", name.to_string().replace('_', "-")),
         }
     }
 
     /// Such as `25 readings in 5 runs`.
-    fn data(&self) -> String {
+    pub(super) fn data(&self) -> String {
         let readings = count(self.analysis.n, "reading");
-        match (&self.readings.groups, &self.analysis.runs) {
-            (Some(runs), Some(_)) => format!("{readings} in {}", count(runs.names.len(), "run")),
-            (Some(groups), None) => {
-                format!("{readings} of {}", count(groups.names.len(), "specimen"))
-            }
-            (None, _) => readings,
+        let groups = self.readings.groups.as_ref().map_or(0, |groups| groups.names.len());
+        match self.kind() {
+            Kind::Runs => format!("{readings} in {}", count(groups, "run")),
+            Kind::Sites => format!("{readings} at {}", count(groups, "site")),
+            Kind::Specimens => format!("{readings} of {}", count(groups, "specimen")),
+            Kind::Repeats | Kind::Gauge => readings,
         }
     }
 
     fn model(&self) -> String {
         let mut model =
             if self.options.log { "the logarithms of readings" } else { "readings" }.to_owned();
-        model += match (&self.readings.groups, &self.analysis.runs) {
-            (Some(_), Some(_)) => {
-                " are normal around the mean of their run, and run means around mu"
-            }
-            (Some(_), None) => " are normal around the mean of their specimen, with one SD, sigma",
-            (None, _) => " are normal, with mean mu and SD sigma",
+        model += match self.kind() {
+            Kind::Repeats => " are normal, with mean mu and SD sigma",
+            Kind::Specimens => " are normal around the mean of their specimen",
+            _ => " are normal with SD sigma, and each factor adds a normal effect",
         };
         if let Some(step) = self.options.resolution {
             model += &format!("; they are rounded to steps of {}", given(step));
@@ -111,6 +156,7 @@ impl Precision<'_> {
 
     fn engine(&self) -> String {
         match (self.analysis.engine, self.options.engine) {
+            (Method::Importance, _) => "importance sampling, in f64".into(),
             (Method::Nuts, _) => "NUTS, in f64".into(),
             (Method::Core, Engine::Grid { mu, sigma }) => format!(
                 "the f32 core, on mu {}:{}:{} and sigma {}:{}:{}",
@@ -120,11 +166,10 @@ impl Precision<'_> {
         }
     }
 
-    /// The readings themselves, ten to a row, if they fit on a page.
+    /// The readings themselves, ten to a row or group by group.
     fn listing(&self) -> Option<Grid> {
-        const MOST: usize = 200;
-        let values =
-            Some(&self.readings.values).filter(|values| (1..=MOST).contains(&values.len()))?;
+        let values = Some(&self.readings.values)
+            .filter(|values| (1..=MOST_LISTED).contains(&values.len()))?;
         // As on the display: 4.0 beside 3.9.
         let decimals = |reading: &Reading| Some(given(reading.number()).split_once('.')?.1.len());
         let most = values.iter().filter_map(decimals).max().unwrap_or(0);
@@ -143,25 +188,33 @@ impl Precision<'_> {
             };
             return Some(Grid::new(["Number", "readings"], values.chunks(10).enumerate().map(row)));
         };
-        let row = |(group, name): (u32, &String)| {
-            let members = values.iter().zip(&groups.of_row).filter(|&(_, &of)| of == group);
-            [name.clone(), members.map(|(value, _)| write(value)).collect::<Vec<_>>().join(", ")]
+        let mut members = vec![Vec::new(); groups.names.len()];
+        values
+            .iter()
+            .zip(&groups.of_row)
+            .for_each(|(value, &of)| members[of as usize].push(write(value)));
+        let rows =
+            groups.names.iter().zip(members).map(|(name, own)| [name.clone(), own.join(", ")]);
+        let what = match self.kind() {
+            Kind::Runs => "Run",
+            Kind::Sites => "Site",
+            Kind::Gauge => "Part/operator",
+            Kind::Repeats | Kind::Specimens => "Specimen",
         };
-        let what = if self.analysis.runs.is_some() { "Run" } else { "Specimen" };
-        Some(Grid::new([what, "readings"], (0..).zip(&groups.names).map(row)))
+        Some(Grid::new([what, "readings"], rows))
     }
 
     /// The readings' unit with a space before it, or nothing.
-    fn unit(&self) -> String {
+    pub(super) fn unit(&self) -> String {
         self.readings.unit().map_or_else(String::new, |unit| format!(" {unit}"))
     }
 
     /// The same for mu and sigma, which have none on the log scale.
-    fn model_unit(&self) -> String {
+    pub(super) fn model_unit(&self) -> String {
         if self.options.log { String::new() } else { self.unit() }
     }
 
-    fn bound(&self, limit: Limit) -> String {
+    pub(super) fn bound(&self, limit: Limit) -> String {
         match limit {
             Limit::Sd(sd) => given(sd) + &self.model_unit(),
             Limit::Cv(percent) => given(percent) + "%",

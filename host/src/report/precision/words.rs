@@ -1,39 +1,84 @@
 //! A device's precision in words.
 
-use super::{Precision, limited};
+use super::{Kind, Precision, VERDICTS, limited};
 use crate::Summary;
-use crate::precision::{Anova, Assessment, Estimate, Limit, Name, Verdict};
+use crate::precision::{Anova, Assessment, Estimate, Limit, Name, Verdict, cv};
 use crate::report::account::{Account, Grid};
 use crate::report::digits::{self, Place, Rounded, chance, count, significant};
 
-pub(super) fn account(report: &Precision<'_>) -> Account {
-    let Precision { options, analysis, .. } = *report;
-    let mut account = Account::new(&analysis.flags, analysis.converged());
-    let runs = analysis.runs.as_ref();
-    for Estimate { name, assessment, .. } in &analysis.estimates {
-        let claim = options.limit_on(name).zip(*assessment);
-        account.answer.extend(claim.map(|(limit, met)| verdict(report, name, limit, met)));
+impl Precision<'_> {
+    /// An account that so far has the verdicts, the worst first. `scope` says where a limit must hold,
+    /// and `planned` is an SD whose need of more readings is told elsewhere.
+    pub(in crate::report) fn verdicts(&self, scope: &str, planned: Option<&Name>) -> Account {
+        let Self { options, analysis, .. } = *self;
+        let mut account = Account::new(&analysis.flags, analysis.converged());
+        for (wanted, _) in VERDICTS {
+            for Estimate { name, assessment, .. } in &analysis.estimates {
+                let claim =
+                    options.limit_on(name).zip(assessment.filter(|met| met.verdict == wanted));
+                account.answer.extend(claim.map(|(limit, met)| {
+                    verdict(self, name, limit, met, scope)
+                        + &more(met).filter(|_| planned != Some(name)).unwrap_or_default()
+                }));
+            }
+        }
+        account.answer.extend(verified(self));
+        account.notes.extend(analysis.reason.as_ref().map(|reason| format!("{reason}.")));
+        account
     }
-    account.answer.push(scatter(report));
-    account.answer.extend(future(report));
-    account.tables.push(estimates(report));
-    if let Some(anova) = runs.and_then(|runs| runs.anova) {
-        account.tables.push(classical(report, &anova));
-        let limits = if options.limit.or(options.within_lab_limit).is_some() {
-            " A device that just meets its claim stays under the upper verification limit (UVL) \
-             95% of the time, so a figure under the UVL fails to refute the claim; it does not prove it."
+
+    /// Adds the scatter and the next reading, in words and in a table.
+    pub(in crate::report) fn add_estimates(&self, account: &mut Account) {
+        account.answer.push(scatter(self));
+        account.answer.extend(future(self));
+        account.tables.push(estimates(self));
+    }
+
+    /// Adds the classical figures of runs, beside their verification limits.
+    pub(in crate::report) fn add_verification(&self, account: &mut Account) {
+        let Some(anova) = self.analysis.runs.as_ref().and_then(|runs| runs.anova) else { return };
+        account.tables.push(classical(self, &anova));
+        let limits = if self.options.limit.or(self.options.within_lab_limit).is_some() {
+            format!(
+                " A device that just meets its claim stays under the upper verification limit (UVL) \
+                 {} of the time. With both claims, the within-lab df of the UVL is at their ratio.",
+                digits::level((1e4 - 500.0 / anova.samples as f64).round() / 1e4)
+            )
         } else {
-            " Give a limit to see its upper verification limit."
+            " Give a limit to see its upper verification limit.".into()
         };
         account.notes.push(format!(
             "The classical figures ignore rounding and priors.{limits} This is no certification."
         ));
     }
-    account.notes.extend(analysis.reason.as_ref().map(|reason| format!("{reason}.")));
-    account
 }
 
-fn verdict(report: &Precision<'_>, name: &Name, limit: Limit, assessment: Assessment) -> String {
+/// EP15's own decision on each claim.
+fn verified(report: &Precision<'_>) -> Option<String> {
+    let anova = report.analysis.runs.as_ref()?.anova?;
+    let clause = |name: Name| {
+        let not = if anova.verifies(&name)? { "" } else { "NOT " };
+        Some(format!("the {} is {not}verified", report.called(&name, "claim")))
+    };
+    let clauses: Vec<String> =
+        [Name::Sigma, Name::WithinLab].into_iter().filter_map(clause).collect();
+    (!clauses.is_empty()).then(|| {
+        format!(
+            "In the sense of CLSI EP15, for a study of {}, {}. Verified means that the readings do not \
+             refute a claim. Only a PASS shows that it holds.",
+            count(anova.samples, "sample"),
+            clauses.join(" and ")
+        )
+    })
+}
+
+fn verdict(
+    report: &Precision<'_>,
+    name: &Name,
+    limit: Limit,
+    assessment: Assessment,
+    scope: &str,
+) -> String {
     let (what, bound) = (report.called(name, limited(limit)), report.bound(limit));
     let on_logarithm = report.options.log && matches!(limit, Limit::Sd(_));
     let what = if on_logarithm { what + " of the natural logarithm" } else { what };
@@ -41,33 +86,34 @@ fn verdict(report: &Precision<'_>, name: &Name, limit: Limit, assessment: Assess
     match assessment.verdict {
         Verdict::Pass => {
             format!(
-                "PASS: the {what} is within the limit of {bound}, with {} probability.",
+                "PASS: the {what} is within the limit of {bound}{scope}, with {} probability.",
                 chance(within)
             )
         }
         Verdict::Fail => {
+            let scope = if scope.is_empty() { "" } else { " in part of the range" };
             format!(
-                "FAIL: the {what} is over the limit of {bound}, with {} probability.",
+                "FAIL: the {what} is over the limit of {bound}{scope}, with {} probability.",
                 chance(1.0 - within)
             )
         }
         Verdict::Undecided => {
-            let more = match assessment.more_readings {
-                Some(more) => {
-                    format!("About {} should decide it.", count(about(more), "more reading"))
-                }
-                None => {
-                    "It lies so near the limit that more readings are unlikely to decide it.".into()
-                }
-            };
             format!(
-                "UNDECIDED: these readings cannot tell whether the {what} meets the limit of {bound}. \
-                 The probability that it does is {}, and a verdict needs {} either way. {more}",
+                "UNDECIDED: these readings cannot tell whether the {what} meets the limit of {bound}{scope}. \
+                 The probability that it does is {}, and a verdict needs {} either way.",
                 chance(within),
                 digits::level(report.options.level),
             )
         }
     }
+}
+
+/// What would settle a verdict that is undecided.
+fn more(assessment: Assessment) -> Option<String> {
+    (assessment.verdict == Verdict::Undecided).then(|| match assessment.more_readings {
+        Some(more) => format!(" About {} should decide it.", count(about(more), "more reading")),
+        None => " It lies so near the limit that more readings are unlikely to decide it.".into(),
+    })
 }
 
 /// Rounded up to two digits.
@@ -95,22 +141,29 @@ fn scatter(report: &Precision<'_>) -> String {
             digits::level(0.5 + options.level / 2.0)
         )
     } else {
-        let which = match (&report.readings.groups, &analysis.runs) {
-            (Some(_), Some(_)) => "Within one run, readings",
-            (Some(_), None) => "Readings of the same specimen",
-            (None, _) => "Repeat readings",
+        let which = match report.kind() {
+            Kind::Repeats => "Repeat readings",
+            Kind::Specimens => "Readings of the same specimen",
+            Kind::Runs => "Within one run, readings",
+            Kind::Sites => "At one site, readings",
+            Kind::Gauge => "One operator's readings of a part",
         };
         format!(
             "{which} scatter by about {median}{unit} ({name}). From {data}, the true figure is \
              between {lower} and {upper} with {level} probability."
         )
     };
-    if let Some(runs) = &analysis.runs {
-        let (within_lab, unit, _) = in_words(&runs.within_lab, runs.within_lab_cv);
+    for Estimate { name, summary, cv, .. } in report.totals() {
+        let (total, unit, _) = in_words(summary, *cv);
+        let between = match name {
+            Name::WithinLab => "runs",
+            Name::Reproducibility => "sites",
+            _ => "operators",
+        };
         text += &format!(
-            " With the differences between runs, they scatter by about {}{unit} ({}).",
-            within_lab.median,
-            within_lab.interval()
+            " With the differences between {between}, they scatter by about {}{unit} ({}).",
+            total.median,
+            total.interval()
         );
     }
     text
@@ -128,7 +181,11 @@ fn future(report: &Precision<'_>) -> Option<String> {
     let Rounded { lower, upper, .. } = round(&next);
     let mut text = format!(
         "The next reading{} should fall between {lower} and {upper}{unit}, with {} probability.",
-        if analysis.runs.is_some() { ", in a new run," } else { "" },
+        match report.totals().last().map(|total| &total.name) {
+            Some(Name::Reproducibility) => ", at a new site,",
+            Some(_) => ", in a new run,",
+            None => "",
+        },
         digits::level(options.level),
     );
     if let Some(range) = analysis.tolerance_range {
@@ -160,29 +217,32 @@ fn estimates(report: &Precision<'_>) -> Grid {
 
 fn classical(report: &Precision<'_>, anova: &Anova) -> Grid {
     let options = report.options;
-    let row = |name: &str, sd: f64, df: Option<f64>, claim: Option<(Limit, f64)>| {
-        let cv = if options.log { (sd * sd).exp_m1().sqrt() } else { sd / anova.mean };
-        let limit = claim.map(|(limit, uvl)| match limit {
+    let row = |name: Name, sd: f64, df: f64, uvl: Option<f64>| {
+        let limit = options.limit_on(&name).zip(uvl).map(|(limit, uvl)| match limit {
             Limit::Sd(_) => significant(uvl, 4),
             Limit::Cv(_) => significant(uvl, 3) + "%",
         });
+        let cv = significant(cv(sd, anova.mean, options.log), 3) + "%";
         [
-            name.to_owned(),
+            report.called(&name, "").trim_end().to_owned(),
             significant(sd, 4),
-            report.analysis.cv.map(|_| significant(100.0 * cv, 3) + "%").unwrap_or_default(),
-            df.map(|df| format!("{df:.0}")).unwrap_or_default(),
+            report.analysis.cv.map(|_| cv).unwrap_or_default(),
             limit.unwrap_or_default(),
+            format!("{df:.0}"),
         ]
     };
-    let repeatability = options.limit.zip(anova.repeatability_verification_limit);
-    let within_lab = options.within_lab_limit.zip(anova.within_lab_verification_limit);
-    let mean = Place::of(anova.within_lab, 3).write(anova.mean);
+    let Anova { repeatability, repeatability_df, within_lab, within_lab_df, .. } = *anova;
+    let mean = Place::of(within_lab, 3).write(anova.mean);
     Grid::new(
-        [&format!("Classical ANOVA (mean {mean})"), "SD", "CV", "df", "UVL"],
+        [&format!("Verification (mean {mean})"), "SD", "CV", "UVL", "df of the UVL"],
         [
-            row("repeatability", anova.repeatability, Some(anova.repeatability_df), repeatability),
-            row("between-run", anova.between_run, None, None),
-            row("within-lab", anova.within_lab, Some(anova.within_lab_df), within_lab),
+            row(
+                Name::Sigma,
+                repeatability,
+                repeatability_df,
+                anova.repeatability_verification_limit,
+            ),
+            row(Name::WithinLab, within_lab, within_lab_df, anova.within_lab_verification_limit),
         ],
     )
     .without_empty_columns()

@@ -1,0 +1,264 @@
+//! From a table as people type it to its studies.
+
+use bayeslet_core::math::normal;
+
+use super::forgotten::REPLICATES;
+use super::{Design, Factor, ReadError, Study};
+use crate::input::{self, Data, Domain, Gaps, Groups, Query, Reading, Readings, Record, Table};
+use crate::precision::Moments;
+
+/// What numbered columns are called when they hold runs side by side, and when they hold readings.
+const RUNS: [&str; 5] = ["run", "day", "batch", "series", "plate"];
+const READINGS: [&str; 6] = ["value", "reading", "result", "measurement", "r", "x"];
+/// The labels that a reading has by its place in the table.
+const ROW: &str = "row";
+const COLUMN: &str = "column";
+
+/// Which columns of a table hold what.
+///
+/// If no column is named and no one column holds the readings, two more layouts are tried: rows of
+/// `n`, `mean` and `sd`, and numbered columns such as `Run 1`, `Run 2` or `rep1`, `rep2`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Layout {
+    /// The columns of readings, each a study of its own.
+    pub columns: Vec<String>,
+    /// In their place, columns side by side that hold the readings of one study. The design may then
+    /// name the factors `row` and `column`.
+    pub stacked: Vec<String>,
+    /// The columns of the factors.
+    pub design: Design<String>,
+    /// The columns whose labels together split the rows into studies.
+    pub by: Vec<String>,
+    /// Whether to refuse readings at or below zero, as the log scale must.
+    pub positive: bool,
+}
+
+/// Readings in one column, with their labels.
+#[derive(Default)]
+struct Long {
+    id: Option<String>,
+    heading: Option<String>,
+    values: Vec<Reading>,
+    /// The table's row of each, unless that is its own place.
+    rows: Option<Vec<u32>>,
+    /// The labels that come from a reading's place.
+    placed: Vec<Factor>,
+    is_summarised: bool,
+}
+
+impl Layout {
+    /// Whether it asks for a batch, however many studies the table turns out to hold.
+    pub fn is_batch(&self) -> bool {
+        self.columns.len() > 1 || !self.by.is_empty()
+    }
+
+    /// The table's studies, at least one, in order of first appearance.
+    pub fn read(&self, table: &Table) -> Result<(Vec<Study>, Record), ReadError> {
+        use input::Error::{NoNumericColumn, NoSuchColumn, SeveralColumns};
+        if !self.stacked.is_empty() {
+            return self.read_stacked(table, &self.stacked, COLUMN);
+        }
+        let error = match self.read_columns(table) {
+            Err(error @ (NoNumericColumn(_) | NoSuchColumn { .. } | SeveralColumns(_)))
+                if self.columns.is_empty() =>
+            {
+                error
+            }
+            result => return Ok(result?),
+        };
+        if table.has_columns(&["n", "mean", "sd"]).unwrap_or(false) {
+            return self.read_summaries(table);
+        }
+        let Some((stem, columns)) = self.numbered(table) else { return Err(error.into()) };
+        if self.design == Design::Repeats && RUNS.contains(&&*stem) {
+            let design = Design::runs([stem.clone()]);
+            return Self { design, ..self.clone() }.read_stacked(table, &columns, &stem);
+        }
+        self.read_stacked(table, &columns, &stem)
+    }
+
+    fn labels(&self) -> impl Iterator<Item = &String> {
+        self.design.factors().into_iter().chain(&self.by)
+    }
+
+    fn query(&self, table: &Table, placed: &[&str]) -> Query {
+        let is_column = |name: &&String| {
+            !placed.iter().any(|placed| placed.eq_ignore_ascii_case(name))
+                || table.has_columns(&[name]).unwrap_or(false)
+        };
+        Query::new().labels(self.labels().filter(is_column)).other_labels()
+    }
+
+    /// In a batch, a reading that the log scale cannot take is its own study's error.
+    fn domain(&self) -> Domain {
+        if self.positive && !self.is_batch() { Domain::PositiveReading } else { Domain::Reading }
+    }
+
+    fn read_columns(&self, table: &Table) -> Result<(Vec<Study>, Record), input::Error> {
+        let query = match &self.columns[..] {
+            [] | [_] => self
+                .query(table, &[])
+                .readings(self.columns.first().map(|name| &**name), self.domain()),
+            several => {
+                let query = self.query(table, &[]).gaps(Gaps::Keep);
+                several.iter().fold(query, |query, name| query.number(name, self.domain()))
+            }
+        };
+        let mut data = table.read(&query)?;
+        let long = |(at, column): (usize, input::Numbers)| {
+            let mut long = Long {
+                values: column.readings().collect(),
+                heading: column.heading,
+                ..Long::default()
+            };
+            if self.columns.len() > 1 {
+                let filled = (0..).zip(long.values).filter(|cell| !cell.1.number().is_nan());
+                let (rows, values) = filled.unzip();
+                (long.id, long.rows, long.values) =
+                    (Some(self.columns[at].clone()), Some(rows), values);
+            }
+            long
+        };
+        let longs = std::mem::take(&mut data.numbers).into_iter().enumerate().map(long).collect();
+        Ok(self.split(longs, data, table))
+    }
+
+    /// Numbered columns with one stem that says what they are, and that stem.
+    fn numbered(&self, table: &Table) -> Option<(String, Vec<String>)> {
+        let stem = |name: &str| {
+            let name = name.split(['(', '[']).next()?.trim();
+            let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+            (stem.len() < name.len())
+                .then(|| stem.trim_end_matches([' ', '_', '-', '.', '#']).to_lowercase())
+        };
+        let is_known = |stem: &String| {
+            [&RUNS[..], &REPLICATES, &READINGS].concat().contains(&&**stem)
+                || self.labels().any(|label| label.eq_ignore_ascii_case(stem))
+        };
+        let mut names: Vec<String> =
+            table.columns().ok()?.into_iter().map(|column| column.name).collect();
+        let first = names.iter().filter_map(|name| stem(name)).find(is_known)?;
+        names.retain(|name| stem(name).as_ref() == Some(&first));
+        (names.len() > 1).then_some((first, names))
+    }
+
+    fn read_stacked(
+        &self,
+        table: &Table,
+        columns: &[String],
+        stem: &str,
+    ) -> Result<(Vec<Study>, Record), ReadError> {
+        let query = self.query(table, &[ROW, stem]).gaps(Gaps::Keep);
+        let data = table
+            .read(&columns.iter().fold(query, |query, name| query.number(name, self.domain())))?;
+        let mut cells: Vec<(u32, usize, Reading)> = Vec::new();
+        for (at, column) in data.numbers.iter().enumerate() {
+            let filled = (0..).zip(column.readings()).filter(|cell| !cell.1.number().is_nan());
+            cells.extend(filled.map(|(row, reading)| (row, at, reading)));
+        }
+        // Replicates were taken along their row, and runs down their column.
+        if !self.labels().any(|label| label.eq_ignore_ascii_case(stem)) {
+            cells.sort_by_key(|cell| cell.0);
+        }
+        let unit = data.record.columns[0].unit.as_ref();
+        let long = Long {
+            heading: unit.map(|unit| format!("readings ({unit})")),
+            values: cells.iter().map(|cell| cell.2).collect(),
+            rows: Some(cells.iter().map(|cell| cell.0).collect()),
+            placed: vec![
+                Factor::new(stem, cells.iter().map(|cell| &columns[cell.1])),
+                Factor::new(ROW, cells.iter().map(|cell| cell.0 + 1)),
+            ],
+            ..Long::default()
+        };
+        Ok(self.split(vec![long], data, table))
+    }
+
+    fn read_summaries(&self, table: &Table) -> Result<(Vec<Study>, Record), ReadError> {
+        let query = self.query(table, &[ROW]).number("n", Domain::Count);
+        let data =
+            table.read(&query.number("mean", Domain::Real).number("sd", Domain::NonNegative))?;
+        let [counts, means, sds] = [0, 1, 2].map(|at| &data.numbers[at].values);
+        if counts.iter().sum::<f64>() > input::MAX_ROWS as f64 {
+            return Err(ReadError::TooManyReadings);
+        }
+        let (mut values, mut rows) = (Vec::new(), Vec::new());
+        for (row, &count) in counts.iter().enumerate() {
+            // Any readings with this count, mean and SD give the same answer, so normal scores do.
+            let scores =
+                (0..count as u32).map(|rank| normal::quantile((f64::from(rank) + 0.5) / count));
+            let all: Moments = scores.clone().collect();
+            let scale =
+                if count > 1.0 { sds[row] / (all.squares / (count - 1.0)).sqrt() } else { 0.0 };
+            values.extend(
+                scores.map(|score| Reading::Value(means[row] + scale * (score - all.mean))),
+            );
+            rows.resize(values.len(), row as u32);
+        }
+        let placed = vec![Factor::new(ROW, rows.iter().map(|row| row + 1))];
+        let heading = data.numbers[1].heading.clone();
+        let long =
+            Long { id: None, heading, values, rows: Some(rows), placed, is_summarised: true };
+        Ok(self.split(vec![long], data, table))
+    }
+
+    /// The studies of each column of readings, split by the labels in `by`.
+    fn split(&self, longs: Vec<Long>, data: Data, table: &Table) -> (Vec<Study>, Record) {
+        let mut studies = Vec::new();
+        for Long { id, heading, mut values, rows, mut placed, is_summarised } in longs {
+            let row_of = |at: usize| rows.as_ref().map_or(at, |rows| rows[at] as usize);
+            let lengthened = |name: &str, levels: &Groups| match rows {
+                Some(_) => Factor::at(name, levels, (0..values.len()).map(row_of)),
+                None => Factor::of_groups(name, levels.clone()),
+            };
+            let mut columns = data.labels.iter();
+            let mut factor = |name: &String| {
+                let by_place =
+                    placed.iter().position(|placed| placed.name().eq_ignore_ascii_case(name));
+                match by_place.filter(|_| !table.has_columns(&[name]).unwrap_or(false)) {
+                    Some(at) => placed.remove(at),
+                    None => lengthened(name, columns.next().unwrap_or(&Groups::default())),
+                }
+            };
+            let design = self.design.map(&mut factor);
+            let by = self.by.iter().map(|name| factor(name).levels().clone());
+            let by = by.reduce(|outer, inner| outer.join(&inner));
+            // Of two labels that explain as much, the last is named: a real column, not a place.
+            placed.extend(data.other_labels.iter().map(|(name, levels)| lengthened(name, levels)));
+
+            let study = |label: Option<&String>, values, design, others, rows| {
+                let readings =
+                    Readings { column: heading.clone(), values, groups: None, skipped: 0 };
+                let id = id.iter().chain(label).cloned().collect::<Vec<_>>().join("/");
+                Study { id, others, is_summarised, rows, ..Study::labelled(readings, design) }
+            };
+            let Some(by) = by.filter(|_| !values.is_empty()) else {
+                studies.push(study(
+                    None,
+                    std::mem::take(&mut values),
+                    design,
+                    placed,
+                    rows.clone(),
+                ));
+                continue;
+            };
+            let mut members = vec![Vec::new(); by.names.len()];
+            by.of_row.iter().enumerate().for_each(|(at, &group)| members[group as usize].push(at));
+            for (label, members) in by.names.iter().zip(members) {
+                let part = |whole: &Factor| {
+                    Factor::at(whole.name(), whole.levels(), members.iter().copied())
+                };
+                let own = members.iter().map(|&at| values[at]).collect();
+                let rows = members.iter().map(|&at| row_of(at) as u32).collect();
+                studies.push(study(
+                    Some(label),
+                    own,
+                    design.map(part),
+                    placed.iter().map(part).collect(),
+                    Some(rows),
+                ));
+            }
+        }
+        (studies, data.record)
+    }
+}

@@ -1,0 +1,177 @@
+//! The likelihood of the variance components, with every effect and the mean integrated out.
+//!
+//! One pass over the cells does it. Each level is a mean with a variance; its effect adds to that
+//! variance, and levels merge into the one around them as in a weighted Welford sum. A crossed
+//! effect rides along as one more column for each of its levels, and is absorbed at the end.
+
+use crate::precision::Structure;
+
+/// How an effect changes the variance of the mean of one of its levels.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Step {
+    added: f64,
+    factor: f64,
+    /// That variance at a level of the usual size, once the effect is in it.
+    usual: f64,
+}
+
+impl Step {
+    /// For an effect with the expected mean square `own`, where that of the next is `inner`, and
+    /// with `size` readings at each level. A negative variance takes the same share from every
+    /// level, so none is left negative.
+    pub fn new(own: f64, inner: f64, size: f64) -> Self {
+        let (added, factor) = ((own - inner).max(0.0) / size, (own / inner).min(1.0));
+        Self { added, factor, usual: own / size }
+    }
+}
+
+/// What the readings say at given variances.
+pub(super) struct Fit {
+    pub ln_likelihood: f64,
+    /// What uneven levels add to the log prior: for each nested effect, how fast the determinant
+    /// grows with the logarithm of its expected mean square. It is constant in a balanced design.
+    pub ln_prior: f64,
+    /// The estimate of mu as an offset from the origin, and its variance, if no effect is crossed.
+    pub mu: (f64, f64),
+}
+
+pub(super) struct Likelihood {
+    /// The nested effects from the innermost out, each with its index and the sizes of the
+    /// families that its levels form.
+    tiers: Vec<(usize, Vec<usize>)>,
+    /// One over each cell's count, in the order of the families.
+    shares: Vec<f64>,
+    /// For each cell, which level of the crossed effect it has, as ones and zeros, and its mean.
+    rows: Vec<f64>,
+    width: usize,
+    within: (f64, f64),
+}
+
+impl Likelihood {
+    pub fn new(structure: &Structure) -> Self {
+        let Structure { cells, effects, .. } = structure;
+        let chain: Vec<usize> = (0..effects.len()).filter(|&at| !structure.crosses(at)).collect();
+        let path = |cell: usize, depth: usize| {
+            chain[..depth].iter().map(move |&effect| effects[effect].level_of[cell])
+        };
+        let mut order: Vec<usize> = (0..cells.len()).collect();
+        order.sort_by(|&a, &b| path(a, chain.len()).cmp(path(b, chain.len())));
+
+        let width = 1 + if structure.is_crossed { effects[1].levels } else { 0 };
+        let row = |&cell: &usize| {
+            let has = move |level| f64::from(effects[1].level_of[cell] as usize == level);
+            (0..width - 1).map(has).chain([cells[cell].mean])
+        };
+        let rows = order.iter().flat_map(row).collect();
+        let shares = order.iter().map(|&cell| cells[cell].count.recip()).collect();
+        let mut tiers = Vec::new();
+        for depth in (0..chain.len()).rev() {
+            let families = order.chunk_by(|&a, &b| path(a, depth).eq(path(b, depth)));
+            let (firsts, sizes) = families.map(|family| (family[0], family.len())).unzip();
+            tiers.push((chain[depth], sizes));
+            order = firsts;
+        }
+        Self { tiers, shares, rows, width, within: structure.within() }
+    }
+
+    /// The fit where readings in a cell have the variance `within`, and each effect has its step.
+    pub fn at(&self, within: f64, steps: &[Step]) -> Fit {
+        // With the width a constant, nested designs run on plain numbers.
+        if self.width == 1 {
+            self.pass(1, within, steps)
+        } else {
+            self.pass(self.width, within, steps)
+        }
+    }
+
+    #[inline(always)]
+    fn pass(&self, width: usize, within: f64, steps: &[Step]) -> Fit {
+        let mut variances: Vec<f64> = self.shares.iter().map(|share| share * within).collect();
+        let (mut rows, mut scatter) = (self.rows.clone(), vec![0.0; width * width]);
+        let (mut determinant, mut gap) = (Product::default(), vec![0.0; width]);
+        let mut prior = 1.0f64;
+        for (effect, families) in &self.tiers {
+            let (Step { added, factor, usual }, mut first, mut growth) = (steps[*effect], 0, 0.0);
+            for (family, &size) in families.iter().enumerate() {
+                // The slope is that of the variance, against `added`.
+                let (mut variance, mut slope) = (variances[first] * factor + added, 1.0);
+                rows.copy_within(first * width..(first + 1) * width, family * width);
+                for member in first + 1..first + size {
+                    // The gap between two independent means has the sum of their variances.
+                    let own = variances[member] * factor + added;
+                    let weight = (variance + own).recip();
+                    determinant.times((variance + own) / within);
+                    for at in 0..width {
+                        gap[at] = rows[member * width + at] - rows[family * width + at];
+                        rows[family * width + at] += gap[at] * variance * weight;
+                        (0..=at).for_each(|other| {
+                            scatter[at * width + other] += weight * gap[at] * gap[other]
+                        });
+                    }
+                    growth += (slope + 1.0) * weight;
+                    slope = slope * (own * weight).powi(2) + (variance * weight).powi(2);
+                    variance *= own * weight;
+                }
+                (variances[family], first) = (variance, first + size);
+            }
+            prior *= growth * usual;
+        }
+        let between = if width == 1 { scatter[0] } else { absorb(&mut scatter, width, steps[1]) };
+        let df = self.within.1 + (self.shares.len() - 1) as f64;
+        let deviance = df * within.ln() + self.within.0 / within + determinant.ln() + between;
+        Fit {
+            ln_likelihood: -0.5 * deviance,
+            ln_prior: prior.ln(),
+            mu: (rows[width - 1], variances[0]),
+        }
+    }
+}
+
+/// The deviance that is left in the last column of `scatter`, a lower triangle, once the crossed
+/// effect in the other columns has been integrated out.
+fn absorb(scatter: &mut [f64], width: usize, Step { added, factor, .. }: Step) -> f64 {
+    let (last, before) = (width * width - 1, scatter[width * width - 1]);
+    let mut eliminate = |column: usize, ridge: f64| {
+        let pivot = scatter[column * width + column] + ridge;
+        for row in column + 1..width {
+            let share = scatter[row * width + column] / pivot;
+            (column + 1..=row)
+                .for_each(|at| scatter[row * width + at] -= share * scatter[at * width + column]);
+        }
+        pivot
+    };
+    if added > 0.0 {
+        let pivots = (0..width - 1).map(|column| (added * eliminate(column, added.recip())).ln());
+        pivots.sum::<f64>() + scatter[last]
+    } else {
+        // Only the contrasts between the levels scatter less.
+        (0..width - 2).for_each(|column| _ = eliminate(column, 0.0));
+        (width - 2) as f64 * factor.ln() + (before - scatter[last]) / factor + scatter[last]
+    }
+}
+
+/// A long product, which takes a logarithm only when it nears the ends of the range.
+struct Product {
+    ln: f64,
+    rest: f64,
+}
+
+impl Default for Product {
+    fn default() -> Self {
+        Self { ln: 0.0, rest: 1.0 }
+    }
+}
+
+impl Product {
+    #[inline]
+    fn times(&mut self, factor: f64) {
+        self.rest *= factor;
+        if !(1e-150..1e150).contains(&self.rest) {
+            *self = Self { ln: self.ln(), rest: 1.0 };
+        }
+    }
+
+    fn ln(&self) -> f64 {
+        self.ln + self.rest.ln()
+    }
+}
