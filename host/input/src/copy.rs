@@ -84,3 +84,26 @@ impl Layout<'_> {
         mark.unwrap_or(self.customary_mark())
     }
 }
+
+pub(crate) fn new_table(
+    layout: &Layout<'_>,
+    (heading, labels): (&str, &[String]),
+    names: &[&str],
+    values: impl Iterator<Item: AsRef<[f64]>>,
+    output: impl Write,
+) -> Result<(), Error> {
+    let separator = if layout.separator == Separator::Semicolon { b';' } else { b',' };
+    let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(output);
+    writer.write_field(&*as_text(heading))?;
+    writer.write_record(names)?;
+    let mut digits = Vec::new();
+    for (label, row) in labels.iter().zip(values) {
+        writer.write_field(&*as_text(label))?;
+        for &value in row.as_ref() {
+            write_number(value, layout.customary_mark(), &mut digits);
+            writer.write_field(&digits)?;
+        }
+        writer.write_record(None::<&[u8]>)?;
+    }
+    Ok(writer.flush()?)
+}

@@ -18,6 +18,8 @@ pub enum Domain {
     PositiveOrInfinite,
     /// Zero or more.
     NonNegative,
+    /// Zero or more, or `inf`, as the standard error of a unit with no data is.
+    NonNegativeOrInfinite,
     /// A whole number from 0.
     Whole,
     /// A whole number from 1 that fits a `u32`.
@@ -36,7 +38,9 @@ impl Domain {
             }
             (Self::Reading | Self::PositiveReading, _) => Ok(()),
             (_, Reading::Below(_) | Reading::Above(_)) => Err(CellProblem::Censored),
-            (Self::NonNegative | Self::Whole, _) if value < 0.0 => Err(CellProblem::Negative),
+            (Self::NonNegative | Self::NonNegativeOrInfinite | Self::Whole, _) if value < 0.0 => {
+                Err(CellProblem::Negative)
+            }
             (Self::Whole, _) if value.fract() != 0.0 => Err(CellProblem::NotWhole),
             (Self::Count, _) if value < 1.0 || f64::from(value as u32) != value => {
                 Err(CellProblem::NotACount)

@@ -189,8 +189,10 @@ impl Table {
                 let error = |problem| layout.cell_error(place, column, text, problem);
                 row_values.push(match number::parse(text, self.mark) {
                     Some((reading, _)) => domain.check(reading).map(|()| reading).map_err(error)?,
-                    None if domain == Domain::PositiveOrInfinite
-                        && text.parse() == Ok(f64::INFINITY) =>
+                    None if matches!(
+                        domain,
+                        Domain::PositiveOrInfinite | Domain::NonNegativeOrInfinite
+                    ) && text.parse() == Ok(f64::INFINITY) =>
                     {
                         Reading::Value(f64::INFINITY)
                     }
@@ -247,6 +249,21 @@ impl Table {
         let layout = self.layout(Shape::Columns, &wanted)?;
         let required: Vec<usize> = record.columns.iter().map(|c| c.position - 1).collect();
         copy::with_columns(&layout, &required, names, values.into_iter(), output)
+    }
+
+    /// Writes a new table in this one's separator and decimal mark: a column of labels under its
+    /// heading, and then the columns `names`, with one item of `values` for each label.
+    pub fn write_new(
+        &self,
+        record: &Record,
+        labels: (&str, &[String]),
+        names: &[&str],
+        values: impl IntoIterator<Item: AsRef<[f64]>>,
+        output: impl Write,
+    ) -> Result<(), Error> {
+        let wanted: Vec<&str> = record.columns.iter().filter_map(|c| c.name.as_deref()).collect();
+        let layout = self.layout(Shape::Columns, &wanted)?;
+        copy::new_table(&layout, labels, names, values.into_iter(), output)
     }
 
     /// Reads a column of readings, which may be censored, and their labels.
