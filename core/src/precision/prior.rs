@@ -107,8 +107,8 @@ impl<'a> Prior<'a> {
 
 /// A prior as a table: the log density of ln x, up to a constant, at equal steps of ln x.
 ///
-/// A cubic spline joins the values. Beyond the ends the log density goes on in a straight line,
-/// so it must fall at both.
+/// A cubic spline joins the values, and stays between each two but for at most 1/8 at a rounded peak.
+/// Beyond the ends the log density goes on in a straight line, so it must fall at both.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Table<'a> {
@@ -142,7 +142,7 @@ impl Table<'_> {
         }
     }
 
-    /// The Catmull–Rom spline at ln x.
+    /// The Catmull–Rom spline at ln x, kept from swinging out beside a cliff.
     fn at(&self, ln_x: f32) -> f32 {
         let place = (ln_x - self.first) / self.step;
         let index = (place as usize).min(self.ln_density.len().saturating_sub(2));
@@ -154,7 +154,12 @@ impl Table<'_> {
         }
         let before = self.ln_density.get(index.wrapping_sub(1)).map_or(rise, |value| left - value);
         let after = self.ln_density.get(index + 2).map_or(rise, |value| value - right);
-        straight + 0.5 * u * (1.0 - u) * ((1.0 - u) * (before - rise) + u * (rise - after))
+        // Bends up to twice the rise keep the piece monotone. Only a rounded peak, which bends down
+        // at both ends, gets more.
+        let (first, second) = (before - rise, rise - after);
+        let most = 2.0 * rise.abs() + first.at_most(second).at_most(1.0).at_least(0.0);
+        let held = |bend: f32| bend.abs().at_most(most).copysign(bend);
+        straight + 0.5 * u * (1.0 - u) * ((1.0 - u) * held(first) + u * held(second))
     }
 }
 
@@ -176,6 +181,11 @@ enum Family<'a> {
 }
 
 impl LogPrior<'_> {
+    /// Whether this is the default prior.
+    pub fn is_reference(&self) -> bool {
+        matches!(self.family, Family::Reference { .. })
+    }
+
     /// The landmarks of a posterior, given those of its data and of a conflict with the prior of mu.
     pub fn landmarks(&self, data: f32, conflict: f32) -> [f32; 3] {
         // A table's peak may be narrow enough to hide between nodes that were placed from the data.

@@ -2,8 +2,8 @@
 
 use bayeslet_core::precision::{Conflict, Intervals, Model, Prior, Readings, Table};
 
-use crate::quadrature::{Quadrature, normal_cdf};
-use crate::{normals, quantiles};
+use crate::quadrature::{Cells, Quadrature, normal_cdf};
+use crate::{assert_close_in_log, normals, quantiles};
 
 type Density = fn(f64) -> f64;
 
@@ -176,5 +176,23 @@ fn random_conflicts() {
                 );
             }
         }
+    }
+}
+
+#[test]
+fn a_table_with_cliffs_is_flat_between_them() {
+    let ln_density = [-1000.0, -999.0, 0.0, 0.0, 0.0, -999.0, -1000.0];
+    let table = Table { first: -3.0, step: 0.5, ln_density: &ln_density };
+    for (n, sd) in [(2, 0.2), (6, 0.29), (6, 2.0), (40, 0.05)] {
+        let summary = Readings::from_summary(n, 4.0, sd as f32).unwrap();
+        let posterior = Model::new().with_sigma(Prior::Table(table)).posterior(&summary).unwrap();
+        // Beside the flat top, the piece that falls by 999 is a cubic that starts at half that slope.
+        let exact = Cells::under(-2.1, -0.9, 4000, &|t| {
+            let u = 2.0 * ((t + 1.5).abs() - 0.5).max(0.0);
+            let fall = 999.0 * u * (0.5 + 1.5 * u - u * u);
+            -f64::from(n - 1) * (t + 0.5 * (sd / t.exp()).powi(2)) - fall
+        });
+        let (found, expected) = (posterior.sigma(0.95).unwrap(), exact.quantiles().map(f64::exp));
+        assert_close_in_log(&format!("box, n = {n}, SD {sd}"), found, expected, 0.02);
     }
 }
