@@ -22,27 +22,36 @@ impl<T: Terms> Joint<'_, T> {
     /// Its mean is given only where the far tail, in which it has none, does not bear on it.
     pub fn cv(&self, level: f32) -> Result<Summary, Error> {
         let (sigma, unit) = (self.posterior.sigma(level)?, self.axes().unit);
+        let above_zero = 1.0 - self.posterior.or_zero(0.0);
         if self.axes().frame.scale == Scale::Log {
             let mean = self.expectation(|row| lognormal_cv(row.sigma * unit));
             let last = self
                 .rows
                 .last()
                 .map_or(0.0, |row| row.probability * lognormal_cv(row.sigma * unit));
-            let mean = sigma.mean.and((last < 1e-4 * mean && mean < 1e6).then_some(mean));
+            let mean =
+                sigma.mean.and((last < 1e-4 * mean && mean < 1e6).then_some(mean * above_zero));
             return Ok(Summary { mean, ..sigma.map(&lognormal_cv)? });
         }
         let tail = 0.5 - 0.5 * valid_level(level)?;
         let zero = self.zero(MOST_BELOW_ZERO.at_most(0.5 * tail))?;
         let z = -normal::quantile(tail);
         // The search is in ln(CV / the CV of the median sigma), and starts from sigma's own quantiles.
-        let typical = sigma.median / unit / (self.typical_row()?.mu.at(0.0) - zero);
-        let cdf = |x: f32| self.cv_cdf(typical * exp(x), zero);
-        let quantiles = Quantiles::new(&cdf, 0.0, ln(sigma.upper / sigma.lower) / (2.0 * z));
-        let near = |z: f32, guess: f32| typical * exp(quantiles.near(z, ln(guess / sigma.median)));
-        let (median, lower, upper) =
-            (typical * exp(quantiles.at(0.0)), near(-z, sigma.lower), near(z, sigma.upper));
-        Summary { mean: sigma.mean.and(self.mean_cv(zero)), median, lower, upper }
-            .map(&|cv| 100.0 * cv)
+        let middle = self.posterior.standardised_median() * unit;
+        let typical = middle / unit / (self.typical_row()?.mu.at(0.0) - zero);
+        let cdf = |x: f32| self.posterior.or_zero(self.cv_cdf(typical * exp(x), zero));
+        let quantiles =
+            Quantiles::new(&cdf, 0.0, (ln(sigma.upper / sigma.lower) / (2.0 * z)).at_most(3.0));
+        let near = |z: f32, guess: f32| {
+            if guess > 0.0 { typical * exp(quantiles.near(z, ln(guess / middle))) } else { 0.0 }
+        };
+        let (median, lower, upper) = (
+            if sigma.median > 0.0 { typical * exp(quantiles.at(0.0)) } else { 0.0 },
+            near(-z, sigma.lower),
+            near(z, sigma.upper),
+        );
+        let mean = sigma.mean.and(self.mean_cv(zero)).map(|mean| mean * above_zero);
+        Summary { mean, median, lower, upper }.map(&|cv| 100.0 * cv)
     }
 
     pub(super) fn probability_cv_below(&self, percent: f32) -> Result<f32, Error> {

@@ -60,12 +60,12 @@ impl Data for Readings {
     }
 }
 
-impl Data for Specimens {
+impl<const PATTERNS: usize> Data for Specimens<PATTERNS> {
     type Terms<'a> = Pooled<'a>;
 
     #[inline]
     fn posterior<'a>(&'a self, model: &Model<'a>) -> Result<Posterior<Pooled<'a>>, Error> {
-        Posterior::fit(Pooled::new(model, self)?)
+        Pooled::posterior(model, &self.within, self.patterns.seen())
     }
 }
 
@@ -74,7 +74,7 @@ impl<const SIZES: usize> Data for Runs<SIZES> {
 
     #[inline]
     fn posterior<'a>(&'a self, model: &Model<'a>) -> Result<Posterior<Nested<'a>>, Error> {
-        Posterior::fit(Nested::new(model, self.frame, self.within(), &self.sizes)?)
+        Nested::posterior(model, self.frame, &self.within().within, &self.sizes)
     }
 }
 

@@ -25,12 +25,14 @@ pub struct Posterior<T> {
     curve: Curve,
     /// The mean of sigma / unit, if it has one.
     mean: Option<f32>,
+    /// The probability that sigma is exactly zero, as a between-run SD can be. `curve` has the rest.
+    at_zero: f32,
 }
 
 impl<T: Terms> Posterior<T> {
     #[inline]
     pub(super) fn fit(terms: T) -> Result<Self, Error> {
-        let mut posterior = Self { terms, curve: Curve::empty(), mean: None };
+        let mut posterior = Self { terms, curve: Curve::empty(), mean: None, at_zero: 0.0 };
         place(&posterior.terms, 0.0, &mut posterior.curve)?;
         posterior.mean = posterior.curve.mean().or_else(|| posterior.mean_from_its_own_grid());
         Ok(posterior)
@@ -66,7 +68,10 @@ impl<T: Terms> Posterior<T> {
     /// The mean, the median and the central interval of sigma.
     pub fn sigma(&self, level: f32) -> Result<Summary, Error> {
         let tail = 0.5 - 0.5 * valid_level(level)?;
-        let at = |p: f32| exp(self.curve.quantile(p));
+        let at = |p: f32| {
+            let above = (p - self.at_zero) / (1.0 - self.at_zero);
+            if above > 0.0 { exp(self.curve.quantile(above)) } else { 0.0 }
+        };
         let summary =
             Summary { mean: self.mean, median: at(0.5), lower: at(tail), upper: at(1.0 - tail) };
         summary.map(&|sigma| sigma * self.unit())
@@ -74,7 +79,7 @@ impl<T: Terms> Posterior<T> {
 
     /// The marginal density of sigma.
     pub fn sigma_density(&self, sigma: f32) -> f32 {
-        let density = self.curve.density(ln(sigma / self.unit())) / sigma;
+        let density = (1.0 - self.at_zero) * self.curve.density(ln(sigma / self.unit())) / sigma;
         density.at_least(0.0).at_most(f32::MAX)
     }
 
@@ -96,10 +101,11 @@ impl<T: Terms> Posterior<T> {
     /// The probability that sigma, or the CV, is at most the limit.
     pub fn probability_within(&self, limit: Limit) -> Result<f32, Error> {
         let bound = positive(limit.bound(), Error::InvalidLimit)?;
-        match limit.on_sigma(self.scale()) {
-            Some(sigma) => Ok(self.curve.cdf(ln(sigma / self.unit()))),
-            None => self.joint().probability_cv_below(bound),
-        }
+        let within = match limit.on_sigma(self.scale()) {
+            Some(sigma) => self.curve.cdf(ln(sigma / self.unit())),
+            None => self.joint().probability_cv_below(bound)?,
+        };
+        Ok(self.or_zero(within))
     }
 
     /// Whether the limit is met, with probability `level` or more.
@@ -146,7 +152,24 @@ impl<T: Terms> Posterior<T> {
     /// The same posterior, with its terms in another type.
     #[inline]
     pub(super) fn with_terms<U>(self, change: impl FnOnce(T) -> U) -> Posterior<U> {
-        Posterior { terms: change(self.terms), curve: self.curve, mean: self.mean }
+        let Self { terms, curve, mean, at_zero } = self;
+        Posterior { terms: change(terms), curve, mean, at_zero }
+    }
+
+    /// Puts at zero what this curve lacks of the whole posterior's mass.
+    pub(super) fn put_the_rest_at_zero(&mut self, ln_whole: f32) {
+        let above = exp(self.curve.ln_mass() - ln_whole).at_most(1.0);
+        (self.mean, self.at_zero) = (self.mean.map(|mean| mean * above), 1.0 - above);
+    }
+
+    /// The log of the whole posterior's mass.
+    pub(super) fn ln_whole(&self) -> f32 {
+        self.curve.ln_mass() - ln(1.0 - self.at_zero)
+    }
+
+    /// The probability that sigma is zero, or else in a part of the curve.
+    pub(super) fn or_zero(&self, part: f32) -> f32 {
+        self.at_zero + (1.0 - self.at_zero) * part
     }
 
     pub(super) fn terms(&self) -> &T {
@@ -180,6 +203,9 @@ impl<T: Terms> Posterior<T> {
     #[cold]
     #[inline(never)]
     fn mean_from_its_own_grid(&self) -> Option<f32> {
+        if (Tilted { terms: &self.terms, tilt: 1.0 }).at(REACH).0 > self.curve.peak() - 8.0 {
+            return None;
+        }
         let mut tilted = Curve::empty();
         place(&self.terms, 1.0, &mut tilted).ok()?;
         Some(exp(tilted.ln_mass() - self.curve.ln_mass()))

@@ -49,7 +49,7 @@ pub struct Watch {
     /// How many readings equalled a recent one, up to 255.
     ties: u8,
     censored: bool,
-    earlier: Specimens,
+    earlier: Specimens<0>,
     /// The reading of the earlier groups that lay farthest out, and how far.
     farthest: (Value, f32),
 }
@@ -69,7 +69,7 @@ impl Watch {
             spacing: f32::MAX,
             ties: 0,
             censored: false,
-            earlier: Specimens::on(scale),
+            earlier: Specimens::with_room(scale),
             farthest: (NONE, 0.0),
         }
     }
@@ -105,7 +105,7 @@ impl Watch {
     }
 
     /// The scatter within all the groups, the one under way included.
-    pub fn pooled(&self) -> Specimens {
+    pub fn pooled(&self) -> Specimens<0> {
         let mut all = self.earlier;
         // An empty group adds nothing.
         let _ = all.add(&self.group);

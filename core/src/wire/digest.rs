@@ -65,8 +65,8 @@ impl<const N: usize> From<&Intervals<N>> for Digest {
     }
 }
 
-impl From<&Specimens> for Digest {
-    fn from(specimens: &Specimens) -> Self {
+impl<const PATTERNS: usize> From<&Specimens<PATTERNS>> for Digest {
+    fn from(specimens: &Specimens<PATTERNS>) -> Self {
         let degrees_of_freedom = specimens.degrees_of_freedom();
         Self {
             scale: specimens.scale(),

@@ -9,6 +9,7 @@ const STEP: usize = TAG + FLOAT;
 const ORIGIN: usize = VALUE + TAG;
 const SQUARES: usize = FLOAT + SUM;
 const MOMENTS: usize = COUNT + SUM + SQUARES;
+const WITHIN: usize = TAG + STEP + 2 * COUNT + 2 * SQUARES + 6 * COUNT;
 
 impl Body for Readings {
     const KIND: Kind = Kind::Readings;
@@ -23,18 +24,17 @@ impl<const N: usize> Body for Intervals<N> {
 
 impl Body for Specimens {
     const KIND: Kind = Kind::Specimens;
-    const MAX_BODY_BYTES: usize = TAG + STEP + 2 * COUNT + 2 * SQUARES + 6 * COUNT;
+    const MAX_BODY_BYTES: usize = WITHIN + TAG + 24 * (5 + COUNT);
 }
 
 impl<const SIZES: usize> Body for Runs<SIZES> {
     const KIND: Kind = Kind::Runs;
-    const MAX_BODY_BYTES: usize =
-        ORIGIN + Specimens::MAX_BODY_BYTES + COUNT + SIZES * (COUNT + MOMENTS);
+    const MAX_BODY_BYTES: usize = ORIGIN + WITHIN + COUNT + SIZES * (COUNT + MOMENTS);
 }
 
 impl Body for Watch {
     const KIND: Kind = Kind::Watch;
     const MAX_BODY_BYTES: usize = (STEP + Readings::MAX_BODY_BYTES + 8 * VALUE)
         + (SQUARES + SUM + FLOAT + 2 * TAG)
-        + (Specimens::MAX_BODY_BYTES + VALUE + FLOAT);
+        + (WITHIN + VALUE + FLOAT);
 }

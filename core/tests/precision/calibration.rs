@@ -113,26 +113,18 @@ fn coverage(design: Design, n: usize, samples: u64) -> f64 {
 
 const COUNTS: [usize; 6] = [3, 4, 6, 10, 25, 100];
 
-/// The aim is 93%. The default priors miss it in the smallest samples of two designs, as the
-/// documentation says; these floors keep that from growing.
-fn least_coverage(design: Design, n: usize) -> f64 {
-    match (design, n) {
-        (Censored(_), 4..=6) | (Repeatability(1.0), 3..=4) => 0.91,
-        (Repeatability(0.0) | WithinLab(0.0), ..=10) => 0.88,
-        _ => 0.93,
-    }
-}
+const LEAST_COVERAGE: f64 = 0.93;
 
 #[test]
 fn intervals_cover() {
     for design in DESIGNS {
-        for n in [3, 25, 100] {
+        for n in COUNTS {
             let (covered, slack) = (coverage(design, n, 600), 3.0 * (0.95 * 0.05 / 600f64).sqrt());
             // Where the data can only bound an SD, its interval covers more.
             let bounded =
                 matches!(design, Rounded(1.5..) | Duplicates(1.5..) | WithinLab(0.0)) || n == 3;
             assert!(
-                covered > least_coverage(design, n) - 0.02 && (bounded || covered < 0.95 + slack),
+                covered > LEAST_COVERAGE - 0.02 && (bounded || covered < 0.95 + slack),
                 "{design:?}, n = {n}: {covered}"
             );
         }
@@ -149,7 +141,7 @@ fn table_of_coverage() {
             row.map(|share| format!("{:.1}", 100.0 * share)).join(" | ")
         );
         for (n, share) in COUNTS.into_iter().zip(row) {
-            assert!(share >= least_coverage(design, n), "{design:?}, n = {n}");
+            assert!(share >= LEAST_COVERAGE, "{design:?}, n = {n}");
         }
     }
 }
@@ -257,4 +249,67 @@ fn table_of_false_passes() {
         }
         assert!(rows.iter().all(|rates| rates[0] < 0.055));
     }
+}
+
+/// For the repeatability and the within-lab SD: the share of 95% intervals that hold it, and of
+/// verdicts that pass a device at the limit.
+fn rates_of_runs(sizes: &[usize], between: f64, samples: u64) -> [[f64; 2]; 2] {
+    let mut counts = [[0.0; 2]; 2];
+    for seed in 0..samples {
+        let mut draws =
+            normals(seed, sizes.len() + sizes.iter().sum::<usize>(), 0.0, 1.0).into_iter();
+        let mut runs = Runs::<8>::on(Scale::Linear);
+        for &size in sizes {
+            let effect = between * draws.next().unwrap();
+            let run: Vec<_> = draws.by_ref().take(size).map(|value| value + effect).collect();
+            runs.add(&readings(&run)).unwrap();
+        }
+        let repeatability = Model::new().posterior(&runs).unwrap();
+        let both =
+            [(repeatability.within_lab().unwrap(), between.hypot(1.0)), (repeatability, 1.0)];
+        for ((posterior, sd), [covered, passed]) in both.iter().rev().zip(&mut counts) {
+            let rank = posterior.probability_within(Limit::Sd(*sd as f32)).unwrap();
+            *covered += f64::from((0.025..=0.975).contains(&rank));
+            *passed += f64::from(rank >= 0.95);
+        }
+    }
+    counts.map(|rates| rates.map(|count| count / samples as f64))
+}
+
+const RUN_SIZES: [&[usize]; 8] = [
+    &[2, 2],
+    &[3, 3, 3],
+    &[5; 5],
+    &[1, 2],
+    &[2, 10],
+    &[1, 2, 6],
+    &[1, 1, 1, 20, 20],
+    &[1, 2, 3, 4, 5, 6, 7, 8],
+];
+
+fn check_runs(samples: u64, slack: f64) {
+    for sizes in RUN_SIZES {
+        for between in [0.0, 0.5, 2.0] {
+            let rates = rates_of_runs(sizes, between, samples);
+            println!(
+                "| {sizes:?} | {between} | {:.1?} |",
+                rates.map(|rates| rates.map(|rate| 100.0 * rate))
+            );
+            let holds = |&[covered, passed]: &[f64; 2]| {
+                covered >= LEAST_COVERAGE - slack && passed <= 0.06 + slack
+            };
+            assert!(rates.iter().all(holds), "{sizes:?}, {between}: {rates:?}");
+        }
+    }
+}
+
+#[test]
+fn runs_cover_however_few_or_uneven() {
+    check_runs(300, 0.03);
+}
+
+#[test]
+#[ignore = "the long form"]
+fn table_of_runs() {
+    check_runs(10_000, 0.0);
 }

@@ -115,7 +115,7 @@ proptest! {
         }
         let [even, mut odd, all] = parts;
         odd.merge(&even).unwrap();
-        let within_lab = |runs| Model::new().posterior(runs).unwrap().within_lab().unwrap().sigma(0.95).unwrap();
+        let within_lab = |runs: &Runs<4>| Model::new().posterior(runs).unwrap().within_lab().unwrap().sigma(0.95).unwrap();
         assert_close_in_log("within-lab", within_lab(&odd), quantiles(within_lab(&all)), 0.002);
     }
 

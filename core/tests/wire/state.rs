@@ -84,7 +84,11 @@ fn the_fullest_states_fit_their_buffers() {
 
     // Each count takes one byte here, and may take four more.
     let room = |counts: usize, record: Vec<u8>| record.len() + 4 * counts;
-    assert_eq!(room(8, saved(&Specimens::on(Scale::Log).with_step(1.0))), Specimens::MAX_BYTES);
+    let mut specimens = Specimens::on(Scale::Linear).with_step(1.0);
+    for far in 1..=30u8 {
+        specimens.add(&group(Scale::Linear, &[0.0, 0.0, far.into()])).unwrap();
+    }
+    assert_eq!(room(8 + 24, saved(&specimens)), Specimens::MAX_BYTES);
     let mut intervals = Intervals::<1>::on(Scale::Linear).with_step(1.0);
     intervals.push(4.0).unwrap();
     assert_eq!(room(4, saved(&intervals)), Intervals::<1>::MAX_BYTES);

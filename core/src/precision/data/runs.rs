@@ -21,14 +21,14 @@ pub struct RunsOfSize {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Runs<const SIZES: usize = 8> {
     pub(in crate::precision) frame: Frame,
-    within: Specimens,
+    within: Specimens<0>,
     pub(in crate::precision) sizes: Vec<RunsOfSize, SIZES>,
 }
 
 impl<const SIZES: usize> Runs<SIZES> {
     /// No runs yet.
     pub const fn on(scale: Scale) -> Self {
-        Self { frame: Frame::new(scale), within: Specimens::on(scale), sizes: Vec::new() }
+        Self { frame: Frame::new(scale), within: Specimens::with_room(scale), sizes: Vec::new() }
     }
 
     /// Sets the display step, before any run.
@@ -64,7 +64,7 @@ impl<const SIZES: usize> Runs<SIZES> {
     }
 
     /// The scatter within the runs.
-    pub const fn within(&self) -> &Specimens {
+    pub const fn within(&self) -> &Specimens<0> {
         &self.within
     }
 

@@ -70,14 +70,14 @@ impl Curve {
         self.panels.last().map_or(0.0, |panel| panel.high)
     }
 
-    /// The mean of the companion, if that is eˣ or grows no faster, and the mean does not rest on the
-    /// tail beyond the last panel.
+    /// The mean of the companion, if that is eˣ and the mean rests little on the tail beyond the last
+    /// panel, which is taken as exponential.
     pub fn mean(&self) -> Option<f32> {
         let last = self.panels.last()?;
         let sum: f32 = self.panels.iter().map(|panel| panel.moment).sum();
         let fall = last.falls()[1] - 1.0;
         let beyond = exp(last.ln_density[4] - self.peak + last.high) / fall;
-        (fall > 0.5 && beyond < 2e-4 * sum).then_some(sum / self.mass)
+        (fall > 0.5 && beyond < 3e-3 * sum).then_some((sum + beyond) / self.mass)
     }
 
     /// Visits each node in order, with its share of the probability.

@@ -1,8 +1,10 @@
 //! A one-dimensional grid of fixed size that places itself under any smooth density.
 
 mod curve;
+mod lattice;
 mod panel;
 mod placement;
 
 pub use curve::{Curve, MAX_NODES};
+pub use lattice::Lattice;
 pub use placement::{Density, FLOOR, Search};

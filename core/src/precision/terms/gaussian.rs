@@ -1,11 +1,11 @@
 //! The closed forms: a sample's scatter, and its mean under a flat or normal prior.
 
-use super::Axes;
+use super::{Axes, Terms};
 use crate::math::Real;
-use crate::precision::data::{Specimens, step_variance};
+use crate::precision::data::{Within, step_variance};
 use crate::precision::error::in_range;
-use crate::precision::float::{ln, sqrt};
-use crate::precision::{Error, Prior};
+use crate::precision::float::{exp, ln, sqrt};
+use crate::precision::{Error, Posterior, Prior};
 
 /// Pooling moves a quantile by under 1% of the interval while the step is below this many SDs.
 pub const COARSEST_POOLED_STEP: f32 = 1.5;
@@ -20,20 +20,46 @@ pub struct Scatter {
 }
 
 impl Scatter {
-    /// The scatter within specimens, and its SD, which is the unit that it is standardised by.
-    pub fn within(specimens: &Specimens) -> Result<(Self, f32), Error> {
-        if specimens.degrees_of_freedom() == 0 {
+    /// The scatter within groups, and its SD, which is the unit that it is standardised by. The step
+    /// may be up to `coarsest` SDs.
+    pub fn within(within: &Within, coarsest: f32) -> Result<(Self, f32), Error> {
+        if within.degrees_of_freedom == 0 {
             return Err(Error::TooFewReadings);
         }
-        let (sd, width) = (specimens.sd().ok_or(Error::OutOfRange)?, specimens.width());
-        let degrees_of_freedom = specimens.degrees_of_freedom() as f32;
+        let (sd, width) = (in_range(within.sd())?, within.width());
+        let degrees_of_freedom = within.degrees_of_freedom as f32;
         // The step must be small even beside the lower end of the interval, about sd / (1 + 1.4 / √ν).
-        if width * (1.0 + 1.4 / sqrt(degrees_of_freedom)) > COARSEST_POOLED_STEP * sd {
+        if width * (1.0 + 1.4 / sqrt(degrees_of_freedom)) > coarsest * sd {
             return Err(Error::StepTooCoarse);
         } else if sd == 0.0 {
             return Err(Error::IdenticalReadings);
         }
         Ok((Self { degrees_of_freedom, variance: 1.0, blur: step_variance(width / sd) }, sd))
+    }
+
+    /// Whether the blur stands for the rounding where this posterior puts sigma. A prior can put it
+    /// far below the sample SD.
+    ///
+    /// To first order the blur leaves out ν (step² / total)² He₄(z) / 2880 of the log likelihood, and
+    /// what matters is how that changes across the posterior. An answer moves by a sixteenth of it, as
+    /// a share of the interval.
+    pub fn blur_holds(&self, posterior: &Posterior<impl Terms>, coarsest: f32) -> bool {
+        if self.blur == 0.0 || self.degrees_of_freedom == 0.0 {
+            return true;
+        }
+        let ends = [0.025, 0.975].map(|p| posterior.curve().quantile(p));
+        let [low, high] = ends.map(|t| exp(2.0 * t) + self.blur);
+        let scale = |total: f32| self.degrees_of_freedom * square(self.blur / total);
+        if 12.0 * self.blur <= square(1.1 * coarsest) * low {
+            // The readings look normal, so He₄ averages 3 (variance / total − 1)².
+            let left_out = |total: f32| 0.15 * scale(total) * square(self.variance / total - 1.0);
+            (left_out(low) - left_out(high)).abs() < 0.15
+        } else {
+            // Nothing cancels, so these readings must be too few to count, or move sigma by under 0.2%.
+            let width = ends[1] - ends[0];
+            let change = 1.2 * scale(low) * (1.0 + square(self.variance / low)) * width;
+            change < 0.15 || change * width < 16.0 * 0.002
+        }
     }
 
     /// The log likelihood of `total` = sigma² + blur.
@@ -44,6 +70,10 @@ impl Scatter {
         let deviance = if ratio > 0.0 { (ratio - 1.0) - ln(ratio) } else { ln(total) };
         -0.5 * self.degrees_of_freedom * deviance
     }
+}
+
+fn square(x: f32) -> f32 {
+    x * x
 }
 
 /// A normal prior on mu; flat if its precision is zero.

@@ -10,6 +10,7 @@ mod gaussian;
 mod inexact;
 mod mu_prior;
 mod nested;
+mod patterns;
 mod pooled;
 
 pub use any::AnyTerms;

@@ -1,17 +1,20 @@
-//! Runs with a random effect: two SDs, with mu in closed form.
+//! Runs with a random effect: two variances, with mu in closed form.
 //!
-//! The rows are of whichever SD is asked about, and each is integrated over
-//! ρ = ln(between-run SD / repeatability). The Jacobian is 1 for all three choices.
+//! They are sigma² and U, the variance of the mean of a run of the typical size m. Each has its own
+//! prior, and nothing forces U above sigma² / m, which keeps the intervals true to their level however
+//! few the runs. The between-run variance is U − sigma² / m, or else zero.
+//!
+//! The rows are of whichever SD is asked about, and each is integrated over one other variable.
 
 use heapless::Vec;
 
-use super::gaussian::{NormalPrior, Scatter};
+use super::gaussian::{COARSEST_POOLED_STEP, NormalPrior, Scatter};
 use super::{Axes, Setting, Terms};
 use crate::math::{Real, normal};
 use crate::precision::conditional::Knots;
-use crate::precision::data::{Frame, Moments, RunsOfSize, Specimens};
-use crate::precision::float::{exp, ln, sqrt};
-use crate::precision::grid::{Curve, MAX_NODES, Search};
+use crate::precision::data::{Frame, Moments, RunsOfSize, Within};
+use crate::precision::float::{exp, ln, ln_1p, sqrt};
+use crate::precision::grid::{Lattice, MAX_NODES, Search};
 use crate::precision::prior::LogPrior;
 use crate::precision::solve::Quantiles;
 use crate::precision::{Error, Model, Posterior};
@@ -25,36 +28,78 @@ pub struct Nested<'a> {
     setting: Setting,
     component: Component,
     within: Scatter,
+    /// The run means as if all runs had the typical size. Its blur is what rounding adds to U.
+    means: Scatter,
     sizes: &'a [RunsOfSize],
-    runs: f32,
-    /// The variance of the run means, or what repeatability alone would make it.
-    variance_of_means: f32,
+    /// The typical size of a run: the analysis of variance's n₀.
+    size: f32,
+    /// What the means add to every row of the repeatability, if the runs are of one size.
+    balanced: Option<f32>,
     mu_prior: NormalPrior,
     sigma_prior: LogPrior<'a>,
 }
 
-/// One of the three SDs of runs.
+/// One of the three SDs of runs, and the variable that its rows are integrated over.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Component {
+    /// Over ln(m U / sigma²).
     Repeatability,
+    /// Over ln sigma².
     BetweenRun,
-    WithinLab,
+    /// Over the split.
+    WithinLab(Split),
+}
+
+/// An axis for the ways to split a within-laboratory variance between U and sigma².
+///
+/// Sigma's share is (1 + eˣ)^(−1 / `stretch`). A step then moves whichever of the two is the better
+/// known by about as many of its SDs, so the density is equally smooth all along.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Split {
+    stretch: f32,
+    /// The x that counts as zero: that of no run effect.
+    origin: f32,
+}
+
+impl Split {
+    /// The shares of sigma and of U, and the slope of the log of their ratio.
+    fn shares(self, x: f32) -> (f32, f32, f32) {
+        let x = x + self.origin;
+        let power = exp(x.at_most(17.0));
+        let fall = if x > 17.0 { x } else { ln_1p(power) } / self.stretch;
+        let own = exp(-fall);
+        let other = if fall < 0.02 { fall * (1.0 - 0.5 * fall) } else { 1.0 - own };
+        (own, other, power / (1.0 + power) / self.stretch / other)
+    }
+
+    /// Where U is this many times sigma's share.
+    fn place(self, odds: f32) -> f32 {
+        let rise = self.stretch * ln_1p(odds);
+        let x = if rise > 17.0 { rise } else { ln((exp(rise) - 1.0).at_least(rise)) };
+        if odds > 0.0 { x - self.origin } else { f32::NAN }
+    }
 }
 
 /// The posterior of runs has the repeatability as its sigma. These give the other two SDs.
 impl Posterior<Nested<'_>> {
-    /// The posterior whose sigma is the SD of the run effect.
+    /// The posterior whose sigma is the SD of the run effect. That is exactly zero, with the probability
+    /// that the run means scatter no more than repeatability explains.
     pub fn between_run(&self) -> Result<Self, Error> {
-        Self::fit(self.terms().along(Component::BetweenRun))
+        let between = self.terms().means.degrees_of_freedom;
+        let mut between = Self::fit(self.terms().along(Component::BetweenRun, between));
+        if let Ok(between) = &mut between {
+            between.put_the_rest_at_zero(self.ln_whole());
+        }
+        between
     }
 
     /// The posterior whose sigma is the within-laboratory SD, that of one reading in a new run.
     pub fn within_lab(&self) -> Result<Self, Error> {
-        Self::fit(self.terms().along(Component::WithinLab))
+        Self::fit(self.terms().along_total())
     }
 }
 
-/// What the two SDs imply.
+/// What the two variances imply.
 struct Point {
     ln_density: f32,
     /// The weighted mean of the run means.
@@ -63,132 +108,256 @@ struct Point {
 }
 
 impl<'a> Nested<'a> {
-    pub(in crate::precision) fn new(
+    /// The posterior of the repeatability.
+    #[inline]
+    pub(in crate::precision) fn posterior(
         model: &Model<'a>,
         frame: Frame,
-        within: &Specimens,
+        within: &Within,
+        sizes: &'a [RunsOfSize],
+    ) -> Result<Posterior<Self>, Error> {
+        let mut posterior = Posterior::fit(Self::new(model, frame, within, sizes)?);
+        if let Ok(fit) = &posterior
+            && !fit.terms().sigma_prior.is_reference()
+            && !fit.terms().within.blur_holds(fit, COARSEST_POOLED_STEP)
+        {
+            posterior = Err(Error::StepTooCoarse);
+        }
+        posterior
+    }
+
+    #[inline(never)]
+    fn new(
+        model: &Model<'a>,
+        frame: Frame,
+        within: &Within,
         sizes: &'a [RunsOfSize],
     ) -> Result<Self, Error> {
-        let means = sizes.iter().try_fold(Moments::EMPTY, |all, runs| all.merged(&runs.means))?;
-        if means.count < 2 {
+        let all = sizes.iter().try_fold(Moments::EMPTY, |all, runs| all.merged(&runs.means))?;
+        if all.count < 2 {
             return Err(Error::TooFewRuns);
-        } else if means.count > MOST_RUNS {
+        } else if all.count > MOST_RUNS {
             return Err(Error::BeyondF32);
         }
-        let (count, runs) = (within.count(), means.count as f32);
-        let (within, unit) = Scatter::within(within)?;
-        let axes = Axes { frame, centre: means.mean(), unit };
+        let (count, between) = (within.count, (all.count - 1) as f32);
+        let share = |runs: &RunsOfSize| count.saturating_sub(runs.size) as f32 / count as f32;
+        let size: f32 = (sizes.iter())
+            .map(|runs| runs.means.count as f32 * runs.size as f32 * share(runs) / between)
+            .sum();
+        let (within, unit) = Scatter::within(within, COARSEST_POOLED_STEP)?;
+        let variance = all.squares.total_in(unit) / between;
+        // Means that tie were rounded, and would put U at zero. The step is then taken as one SD.
+        let is_tied = within.blur == 0.0 && variance * size < 1e-6;
+        let blur = if is_tied { 1.0 / 12.0 } else { within.blur } / size;
+        let axes = Axes { frame, centre: all.mean(), unit };
         let mu_prior = NormalPrior::new(&model.mu, &axes)?;
-        let degrees_of_freedom = within.degrees_of_freedom;
-        Ok(Self {
-            setting: Setting {
-                axes,
-                count,
-                degrees_of_freedom,
-                mu_is_proper: mu_prior.is_proper(),
-            },
+        let (degrees_of_freedom, mu_is_proper) = (within.degrees_of_freedom, mu_prior.is_proper());
+        let mut terms = Self {
+            setting: Setting { axes, count, degrees_of_freedom, mu_is_proper },
             component: Component::Repeatability,
             within,
+            means: Scatter { degrees_of_freedom: between, variance: variance.at_least(blur), blur },
             sizes,
-            runs,
-            variance_of_means: (means.squares.total_in(unit) / (runs - 1.0))
-                .at_least(runs / count as f32),
+            size: size.at_least(1.0 + 4.0 * f32::EPSILON),
+            balanced: None,
             mu_prior,
             sigma_prior: model.sigma.on_log_axis(unit, within.blur)?,
-        })
+        };
+        if sizes.len() == 1 {
+            terms.balanced = Some(terms.row(1.0, None));
+        }
+        Ok(terms)
     }
 
     /// The same terms, in rows of another SD.
-    fn along(mut self, component: Component) -> Self {
-        let (within, between) = (self.within.degrees_of_freedom, self.runs - 1.0);
-        self.setting.degrees_of_freedom = match component {
-            Component::Repeatability => within,
-            Component::BetweenRun => between,
-            Component::WithinLab => {
-                // Satterthwaite's, for the sum of the means' variance and the rest of the repeatability.
-                let (means, rest) =
-                    (self.variance_of_means, 1.0 - self.runs / self.setting.count as f32);
-                let share = means / (means + rest);
-                1.0 / (share * share / between + (1.0 - share) * (1.0 - share) / within)
-            }
-        };
+    fn along(mut self, component: Component, degrees_of_freedom: f32) -> Self {
+        self.setting.degrees_of_freedom = degrees_of_freedom;
         Self { component, ..self }
     }
 
-    fn point(&self, t: f32, rho: f32) -> Point {
-        let t_within = match self.component {
-            Component::Repeatability => t,
-            Component::BetweenRun => t - rho,
-            Component::WithinLab => t - 0.5 * ln(1.0 + exp(2.0 * rho)),
-        };
-        let sigma = exp(t_within);
-        let (within, between) = (sigma * sigma + self.within.blur, exp(2.0 * (t_within + rho)));
-        let axes = &self.setting.axes;
-        // The run means, merged size by size as in a weighted Welford sum.
-        let (mut precision, mut estimate, mut deviance) = (0.0, 0.0, -self.runs);
-        for RunsOfSize { size, means } in self.sizes {
-            let (variance, runs) = (between + within / *size as f32, means.count as f32);
-            let (weight, gap) = (runs / variance, axes.standardise(means.mean()) - estimate);
-            precision += weight;
-            estimate += gap * (weight / precision);
-            deviance += runs * ln(variance / self.variance_of_means)
-                + means.squares.total_in(axes.unit) / variance
-                + gap * gap * weight * (1.0 - weight / precision);
-        }
-        // The prior of the between-run SD, for runs of the mean size, is flat in ln(variance of a mean).
-        let share_between = between / (between + within * self.runs / self.setting.count as f32);
-        let ln_density = self.within.ln_likelihood(within)
-            + self.sigma_prior.ln_density(t_within, sigma)
-            + self.mu_prior.ln_evidence(estimate, 1.0 / precision)
-            + 0.5 * (ln(share_between * share_between / precision) - deviance);
-        Point { ln_density, estimate, variance: 1.0 / precision }
+    fn along_total(self) -> Self {
+        let (within, between) = (self.within.degrees_of_freedom, self.means.degrees_of_freedom);
+        let mut split = Split { stretch: sqrt(within / between).at_least(1.0), origin: 0.0 };
+        split.origin = split.place(1.0 / (self.size - 1.0));
+        // The degrees of freedom are Satterthwaite's.
+        let (of_means, rest) = self.parts_of_total();
+        let (p, q) = (of_means / (of_means + rest), rest / (of_means + rest));
+        self.along(Component::WithinLab(split), 1.0 / (p * p / between + q * q / within))
     }
 
-    /// Lends the density of ρ in a row.
-    fn row<R>(&self, t: f32, read: impl FnOnce(&Curve) -> R) -> R {
-        let between = 0.5 * ln(self.variance_of_means);
-        let landmarks = match self.component {
-            Component::Repeatability => [between - t, self.mu_prior.conflict() - t],
-            Component::BetweenRun => [t, t - self.sigma_prior.mode],
-            Component::WithinLab => [t, between - t],
+    /// Estimates of U and of (1 − 1 / m) sigma², which add up to the within-laboratory variance.
+    fn parts_of_total(&self) -> (f32, f32) {
+        let Scatter { degrees_of_freedom, variance, blur } = self.means;
+        let of_means = (variance - blur).at_least(blur / degrees_of_freedom);
+        (of_means, (1.0 - 1.0 / self.size) * (1.0 - self.within.blur))
+    }
+
+    /// The log density of ln sigma, but for the run means.
+    fn ln_within(&self, sigma_squared: f32) -> f32 {
+        let likelihood = self.within.ln_likelihood(sigma_squared + self.within.blur);
+        // The default prior is flat, but for a factor that `point` takes into a logarithm of its own.
+        if self.sigma_prior.is_reference() {
+            return likelihood;
+        }
+        likelihood + self.sigma_prior.ln_density(0.5 * ln(sigma_squared), sqrt(sigma_squared))
+    }
+
+    /// The point at `x` in the row whose SD has this square. For the repeatability it leaves out
+    /// [`ln_within`](Self::ln_within), which is the same all along the row.
+    fn point(&self, square: f32, x: f32) -> Point {
+        let size = self.size;
+        // The last is U times the Jacobian.
+        let (sigma_squared, unrounded, numerator) = match self.component {
+            Component::Repeatability => {
+                let unrounded = exp(x) * (square / size);
+                (square, unrounded, unrounded)
+            }
+            Component::BetweenRun => {
+                let sigma_squared = exp(x);
+                (sigma_squared, square + sigma_squared / size, square)
+            }
+            Component::WithinLab(split) => {
+                let (own, other, slope) = split.shares(x);
+                (square * own * (size / (size - 1.0)), square * other, square * other * slope)
+            }
         };
-        let ln_density = |rho: f32| self.point(t, rho).ln_density;
-        let spread = sqrt(0.5 / self.runs);
-        Search { density: &ln_density, landmarks: &landmarks, spread, grain: 0.5 }.fit(read)
+        let (within, typical) = (sigma_squared + self.within.blur, unrounded + self.means.blur);
+        // The share of a typical mean's variance that falls with the size of the run.
+        let share = (within / size / typical).at_most(1.0);
+        let axes = &self.setting.axes;
+        // The run means, merged size by size as in a weighted Welford sum.
+        let (mut weight, mut estimate, mut squares, mut ln_factors) = (0.0, 0.0, 0.0, 0.0);
+        let mut squared_weights = 0.0;
+        for RunsOfSize { size: own, means } in self.sizes {
+            let (factor, runs) = (1.0 + (size / *own as f32 - 1.0) * share, means.count as f32);
+            let (added, gap) = (runs / factor, axes.standardise(means.mean()) - estimate);
+            let earlier = weight;
+            weight += added;
+            squared_weights += added / factor;
+            estimate += gap * (added / weight);
+            squares +=
+                means.squares.total_in(axes.unit) / factor + gap * gap * added * (earlier / weight);
+            if self.sizes.len() > 1 {
+                ln_factors += runs * ln(factor);
+            }
+        }
+        // U's prior is flat in the log determinant of the means' contrasts: for even runs, in ln U.
+        let between = self.means.degrees_of_freedom;
+        let mut prior = numerator / typical * ((weight - squared_weights / weight) / between);
+        let mut ln_density = self.mu_prior.ln_evidence(estimate, typical / weight);
+        if !matches!(self.component, Component::Repeatability) {
+            ln_density += self.ln_within(sigma_squared);
+            prior *= if self.sigma_prior.is_reference() { sigma_squared / within } else { 1.0 };
+        }
+        let deviance = between * ln(typical / self.means.variance) + (squares / typical - between);
+        ln_density += 0.5 * (ln(prior * prior / weight) - deviance - ln_factors);
+        Point { ln_density, estimate, variance: typical / weight }
+    }
+
+    /// Points of a row near its modes, and the curvature of its log density there.
+    fn sketch(&self, square: f32) -> ([f32; 2], f32) {
+        let (within, between) = (self.within.degrees_of_freedom, self.means.degrees_of_freedom);
+        let (size, (of_means, rest)) = (self.size, self.parts_of_total());
+        match self.component {
+            Component::Repeatability => ([ln(size * of_means / square), f32::NAN], 0.5 * between),
+            Component::BetweenRun => ([0.0, ln(size * (of_means - square))], 0.5 * within),
+            Component::WithinLab(split) => {
+                let total = of_means + rest;
+                let (p, q, excess) = (of_means / total, rest / total, square - total);
+                // Each part takes of the excess by its variance, and one may take nearly all of it.
+                let lean = (p / between - q / within) / (p * p / between + q * q / within);
+                let [up, down] = [of_means, rest].map(|part| 1.0 + (excess / part).at_least(0.0));
+                let shift = exp(lean * ln(square / total)).at_most(2.0 * up).at_least(0.5 / down);
+                let far = if lean > 0.0 { 1.0 / down } else { up };
+                let shifts = [shift, if excess > 0.5 * total { far } else { f32::NAN }];
+                (shifts.map(|shift| split.place(shift * p / q)), 0.5 * between.at_most(within))
+            }
+        }
+    }
+
+    /// The log of a row's integral. `visit` is shown each node, with the log of its mass.
+    fn row(&self, square: f32, visit: Option<&mut dyn FnMut(f32, f32)>) -> f32 {
+        let density = |x: f32| self.point(square, x).ln_density;
+        let (landmarks, curvature) = self.sketch(square);
+        let sd = sqrt(1.0 / curvature);
+        let is_repeatability = self.component == Component::Repeatability;
+        if !self.mu_prior.is_proper() && (is_repeatability || self.sigma_prior.is_reference()) {
+            let kinked = self.sizes.len() > 1 && self.component != Component::BetweenRun;
+            return Lattice {
+                density: &density,
+                step: 1.26 * sd,
+                widest: 1.0,
+                negligible: 3e-4,
+                kinked,
+            }
+            .ln_mass(landmarks, visit);
+        }
+        // A prior can have cliffs, and modes of its own.
+        let (of_sigma, of_mu) = (exp(2.0 * self.sigma_prior.mode), 2.0 * self.mu_prior.conflict());
+        let of_prior = match self.component {
+            Component::Repeatability => of_mu + ln(self.size / square),
+            Component::BetweenRun => ln(of_sigma),
+            Component::WithinLab(split) => {
+                split.place(square / of_sigma * self.size / (self.size - 1.0) - 1.0)
+            }
+        };
+        let landmarks = [of_prior, landmarks[0], landmarks[1]];
+        Search { density: &density, landmarks: &landmarks, spread: sd.at_most(1.0), grain: 1.0 }
+            .fit(|row| {
+                let ln_mass = row.ln_mass();
+                if let Some(visit) = visit {
+                    row.for_each_node(&mut |x, probability| visit(x, ln_mass + ln(probability)));
+                }
+                ln_mass
+            })
     }
 }
 
 impl Terms for Nested<'_> {
     type Conditional = Knots;
 
-    fn ln_marginal(&self, t: f32, _: f32) -> f32 {
-        self.row(t, Curve::ln_mass)
+    fn ln_marginal(&self, t: f32, sigma: f32) -> f32 {
+        let square = sigma * sigma;
+        if self.component != Component::Repeatability {
+            return self.row(square, None);
+        }
+        self.within.ln_likelihood(square + self.within.blur)
+            + self.sigma_prior.ln_density(t, sigma)
+            + self.balanced.unwrap_or_else(|| self.row(square, None))
     }
 
-    fn mu_given(&self, t: f32, _: f32) -> Knots {
-        // A mixture of normals over ρ: (probability, mean, SD).
+    fn mu_given(&self, _: f32, sigma: f32) -> Knots {
+        // A mixture of normals along the row: (mass, mean, SD).
         let mut parts = Vec::<(f32, f32, f32), MAX_NODES>::new();
-        let mut likeliest = (0.0, 0.0, 1.0);
-        let mut keep = |rho: f32, probability: f32| {
-            let point = self.point(t, rho);
+        let mut likeliest = (f32::MIN, 0.0, 1.0);
+        let mut keep = |x: f32, ln_mass: f32| {
+            let point = self.point(sigma * sigma, x);
             let (mean, variance) = self.mu_prior.update(point.estimate, point.variance);
-            let part = (probability, mean, sqrt(variance));
-            if probability > 1e-6 && parts.push(part).is_ok() && probability > likeliest.0 {
+            let part = (ln_mass, mean, sqrt(variance));
+            if ln_mass > likeliest.0 - 14.0 && parts.push(part).is_ok() && ln_mass > likeliest.0 {
                 likeliest = part;
             }
         };
-        self.row(t, |row| row.for_each_node(&mut keep));
-        let cdf =
-            |mu: f32| parts.iter().map(|(p, mean, sd)| p * normal::cdf((mu - mean) / sd)).sum();
+        self.row(sigma * sigma, Some(&mut keep));
+        parts.iter_mut().for_each(|part| part.0 = exp(part.0 - likeliest.0));
+        let total: f32 = parts.iter().map(|part| part.0).sum();
+        let cdf = |mu: f32| {
+            parts.iter().map(|(mass, mean, sd)| mass * normal::cdf((mu - mean) / sd)).sum::<f32>()
+                / total
+        };
         let quantiles = Quantiles::new(&cdf, likeliest.1, likeliest.2);
         Knots::from_scores(&|z| quantiles.at(z))
     }
 
     fn landmarks(&self) -> [f32; 3] {
+        let (of_means, rest) = self.parts_of_total();
         let start = match self.component {
             Component::Repeatability => 0.0,
-            Component::BetweenRun => 0.5 * ln(self.variance_of_means),
-            Component::WithinLab => 0.5 * ln(self.variance_of_means + 0.5),
+            Component::BetweenRun => {
+                let least = 0.5 * of_means / sqrt(self.means.degrees_of_freedom);
+                0.5 * ln((of_means - 1.0 / self.size).at_least(least))
+            }
+            Component::WithinLab(_) => 0.5 * ln(of_means + rest),
         };
         self.sigma_prior.landmarks(start, self.mu_prior.conflict())
     }
@@ -198,6 +367,6 @@ impl Terms for Nested<'_> {
     }
 
     fn whole(&self) -> Option<Self> {
-        (self.component != Component::WithinLab).then(|| self.along(Component::WithinLab))
+        (!matches!(self.component, Component::WithinLab(_))).then(|| self.along_total())
     }
 }

@@ -1,67 +1,102 @@
 //! Specimens that share sigma. Their means are integrated out, so a row is a single number.
 
-use super::gaussian::Scatter;
+use super::gaussian::{COARSEST_POOLED_STEP, Scatter};
+use super::patterns::{ln_pattern, ln_steps_apart};
 use super::{Axes, Setting, Terms};
-use crate::math::{Real, normal};
+use crate::math::Real;
 use crate::precision::conditional::Normal;
-use crate::precision::data::{Frame, Specimens, step_variance};
-use crate::precision::float::{exp, ln, ln_1p};
+use crate::precision::data::{Frame, Pattern, Within, step_variance};
 use crate::precision::prior::LogPrior;
-use crate::precision::{Error, Model, Prior};
+use crate::precision::{Error, Model, Posterior, Prior, Scale};
 
 /// The steps between the readings of a close pair.
 const APART: [f32; 5] = [0.0, 1.0, 2.0, 3.0, 4.0];
+/// From this many degrees of freedom, pooling is within 1% of sigma up to a step of this many SDs.
+const COARSEST_FOR_MANY: (u32, f32) = (500, 2.2);
 
-/// The terms of [`Specimens`].
+/// The terms of [`Specimens`](crate::precision::Specimens).
 #[derive(Clone, Copy, Debug)]
 pub struct Pooled<'a> {
     setting: Setting,
+    /// Of the specimens that have no term of their own.
     scatter: Scatter,
-    /// Under a coarse step, the duplicates that are 0 to 4 steps apart. `scatter` has the others, and the
-    /// unit is the step.
-    close_pairs: [u32; 5],
+    /// Under a coarse step, the duplicates that are 0 to 4 steps apart, and the other patterns. The
+    /// unit is then the step.
+    close_pairs: &'a [u32],
+    patterns: &'a [Pattern],
     sigma_prior: LogPrior<'a>,
 }
 
 impl<'a> Pooled<'a> {
-    pub(in crate::precision) fn new(
+    /// Pools the specimens where that is as good as their exact terms, which cost far more.
+    #[inline(never)]
+    pub(in crate::precision) fn posterior(
         model: &Model<'a>,
-        specimens: &Specimens,
-    ) -> Result<Self, Error> {
+        within: &'a Within,
+        patterns: &'a [Pattern],
+    ) -> Result<Posterior<Self>, Error> {
         if !matches!(model.mu, Prior::Reference) {
             return Err(Error::NoCommonMean);
         }
-        let [close @ .., far] = specimens.pairs;
-        let all_pairs =
-            close.into_iter().fold(far, u32::saturating_add) == specimens.degrees_of_freedom();
-        let step = specimens.width();
-        let pooled = Scatter::within(specimens);
-        let coarse = pooled.map_or_else(|error| error == Error::StepTooCoarse, |(_, sd)| step > sd);
-        let (scatter, unit, close_pairs) = if all_pairs && coarse {
-            // In steps, a pair that is k apart adds k² / 2 to the squares.
-            let of_close: f32 =
-                APART.iter().zip(close).map(|(k, count)| 0.5 * k * k * count as f32).sum();
-            let squares = specimens.squares.total_in(step) - of_close;
-            let variance = (squares / (far as f32).at_least(1.0)).at_least(12.5);
-            (
-                Scatter { degrees_of_freedom: far as f32, variance, blur: step_variance(1.0) },
-                step,
-                close,
-            )
-        } else {
-            pooled.map(|(scatter, unit)| (scatter, unit, [0; 5]))?
+        let [close_pairs @ .., _] = &within.pairs;
+        let rest = beyond_patterns(within, patterns);
+        let has_patterns = within.scale == Scale::Linear && within.width() > 0.0;
+        let coarsest = match COARSEST_FOR_MANY {
+            _ if has_patterns && rest.degrees_of_freedom == 0.0 => 1.0,
+            (many, coarsest) if within.degrees_of_freedom >= many => coarsest,
+            _ => COARSEST_POOLED_STEP,
         };
-        let axes = Axes { frame: Frame::new(specimens.scale()), centre: 0.0, unit };
-        let (count, degrees_of_freedom) =
-            (specimens.count(), specimens.degrees_of_freedom() as f32);
+        for is_exact in [false, true] {
+            let terms = match Scatter::within(within, coarsest) {
+                _ if is_exact && has_patterns => Self {
+                    close_pairs,
+                    patterns,
+                    ..Self::new(model, within, rest, within.width())?
+                },
+                Ok((scatter, unit)) if !is_exact => Self::new(model, within, scatter, unit)?,
+                Ok(_) | Err(Error::StepTooCoarse) => continue,
+                Err(error) => return Err(error),
+            };
+            // Under the default prior, the sample SD has already shown that pooling holds.
+            let is_shown = !is_exact && matches!(model.sigma, Prior::Reference);
+            let posterior = Posterior::fit(terms);
+            if !matches!(&posterior, Ok(fit) if !is_shown && !terms.scatter.blur_holds(fit, coarsest))
+            {
+                return posterior;
+            }
+        }
+        Err(Error::StepTooCoarse)
+    }
+
+    fn new(model: &Model<'a>, within: &Within, scatter: Scatter, unit: f32) -> Result<Self, Error> {
+        let axes = Axes { frame: Frame::new(within.scale), centre: 0.0, unit };
+        let (count, degrees_of_freedom) = (within.count, within.degrees_of_freedom as f32);
         Ok(Self {
             setting: Setting { axes, count, degrees_of_freedom, mu_is_proper: false },
             scatter,
-            close_pairs,
-
+            close_pairs: &[],
+            patterns: &[],
             sigma_prior: model.sigma.on_log_axis(unit, scatter.blur)?,
         })
     }
+}
+
+/// The scatter, in steps, of the specimens that are neither close pairs nor among the patterns.
+fn beyond_patterns(within: &Within, patterns: &[Pattern]) -> Scatter {
+    let (mut degrees, mut squares) =
+        (within.degrees_of_freedom, within.squares.total_in(within.width()));
+    for (apart, count) in APART.into_iter().zip(within.pairs) {
+        degrees = degrees.saturating_sub(count);
+        squares -= 0.5 * apart * apart * count as f32;
+    }
+    for pattern in patterns {
+        let each = pattern.size().saturating_sub(1);
+        degrees = degrees.saturating_sub(pattern.specimens.saturating_mul(each));
+        squares -= pattern.squares() * pattern.specimens as f32;
+    }
+    let degrees_of_freedom = degrees as f32;
+    let variance = (squares / degrees_of_freedom.at_least(1.0)).at_least(0.0);
+    Scatter { degrees_of_freedom, variance, blur: step_variance(1.0) }
 }
 
 impl Terms for Pooled<'_> {
@@ -79,10 +114,13 @@ impl Terms for Pooled<'_> {
 
     fn ln_marginal(&self, t: f32, sigma: f32) -> f32 {
         let mut sum = self.scatter.ln_likelihood(sigma * sigma + self.scatter.blur);
-        for (apart, count) in APART.into_iter().zip(self.close_pairs) {
+        for (apart, &count) in APART.into_iter().zip(self.close_pairs) {
             if count > 0 {
                 sum += count as f32 * ln_steps_apart(apart, core::f32::consts::SQRT_2 * sigma);
             }
+        }
+        for pattern in self.patterns {
+            sum += pattern.specimens as f32 * ln_pattern(pattern, sigma);
         }
         sum + self.sigma_prior.ln_density(t, sigma)
     }
@@ -98,26 +136,4 @@ impl Terms for Pooled<'_> {
     fn setting(&self) -> &Setting {
         &self.setting
     }
-}
-
-/// The log probability that two rounded readings are `k` steps apart, if before rounding their
-/// difference has an SD of `sd` steps and their mean may lie anywhere.
-///
-/// It is sd × the second difference of the normal loss function φ(z) − z P(Z > z), at z = k / sd.
-fn ln_steps_apart(k: f32, sd: f32) -> f32 {
-    if sd > 2.0 {
-        let variance = sd * sd + 2.0 * step_variance(1.0);
-        return -0.5 * (k * k / variance + ln(variance)) - f32::LN_SQRT_TAU;
-    }
-    // The loss at `steps`, over φ at `from`.
-    let loss = |steps: f32, from: f32| {
-        let z = steps / sd;
-        exp(0.5 * (from * from - steps * steps) / (sd * sd)) * (1.0 - z * z.mills()).at_least(1e-12)
-    };
-    if k == 0.0 {
-        return ln_1p(-2.0 * sd * normal::pdf(0.0) * (1.0 - loss(1.0, 0.0)));
-    }
-    let near = k - 1.0;
-    normal::ln_pdf(near / sd)
-        + ln(sd * (loss(near, near) - 2.0 * loss(k, near) + loss(k + 1.0, near)))
 }
