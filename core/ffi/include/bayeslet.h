@@ -16,6 +16,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// The release that this header belongs to. The number is 10000 major + 100 minor + patch.
+#define BAYESLET_VERSION "0.1.0"
+#define BAYESLET_VERSION_NUMBER 100
+
 // Initialisers of a BayesletPrior. One that is all zeros is the default prior.
 #define BAYESLET_NORMAL(mean, sd) {BAYESLET_FAMILY_NORMAL, (mean), (sd), 0, NULL, 0}
 #define BAYESLET_GAMMA(shape, scale) {BAYESLET_FAMILY_GAMMA, (shape), (scale), 0, NULL, 0}
@@ -27,6 +31,9 @@
 // The floats that mix-SQP needs for so many bins, of which `atoms` can be in play at once.
 #define BAYESLET_NPMLE_FLOATS(bins, atoms) \
   (BAYESLET_FLOATS_PER_BIN * (bins) + (BAYESLET_FLOATS_PER_ATOM + BAYESLET_FLOATS_PER_PAIR * (atoms)) * (atoms))
+// The fewer that it needs for a BayesletStream.
+#define BAYESLET_STREAM_FLOATS(bins, atoms) \
+  (BAYESLET_STREAM_FLOATS_PER_BIN * (bins) + BAYESLET_NPMLE_FLOATS(0, atoms))
 
 // Flat for mu and 1 / sigma for sigma, which give the textbook intervals.
 #define BAYESLET_FAMILY_DEFAULT 0
@@ -55,6 +62,9 @@
 // A term of BAYESLET_NPMLE_FLOATS.
 #define BAYESLET_FLOATS_PER_BIN 14
 
+// A term of BAYESLET_STREAM_FLOATS.
+#define BAYESLET_STREAM_FLOATS_PER_BIN 6
+
 // A term of BAYESLET_NPMLE_FLOATS.
 #define BAYESLET_FLOATS_PER_ATOM 5
 
@@ -68,7 +78,7 @@
 #define BAYESLET_INTERVALS_BYTES 512
 
 // Room for the record of any BayesletSpecimens.
-#define BAYESLET_SPECIMENS_BYTES 80
+#define BAYESLET_SPECIMENS_BYTES 320
 
 // Room for the record of any BayesletRuns.
 #define BAYESLET_RUNS_BYTES 352
@@ -81,6 +91,12 @@
 
 // Room for the record of any BayesletSigmaPrior.
 #define BAYESLET_SIGMA_PRIOR_BYTES 288
+
+// Room for the record of any BayesletFittedPopulation.
+#define BAYESLET_POPULATION_BYTES 400
+
+// Room for the record of any BayesletStream.
+#define BAYESLET_STREAM_BYTES 2104
 
 // Room for any frame that a device sends.
 #define BAYESLET_FRAME_BYTES 96
@@ -162,7 +178,7 @@ enum BayesletStatus
   BAYESLET_STATUS_INVALID_WEIGHT = 72,
   // The units' weights are all zero, or their sum overflows.
   BAYESLET_STATUS_INVALID_WEIGHT_SUM = 73,
-  // The bins' weights are negative, not finite, or all zero.
+  // A population's weights or SDs are negative or not finite, or its weights are all zero.
   BAYESLET_STATUS_INVALID_POPULATION = 74,
   // The level of an interval is not between 0 and 1.
   BAYESLET_STATUS_INVALID_SHRINK_LEVEL = 75,
@@ -172,6 +188,10 @@ enum BayesletStatus
   BAYESLET_STATUS_WORKSPACE_TOO_SMALL = 77,
   // The solver has not been started on data of this shape.
   BAYESLET_STATUS_NOT_STARTED = 78,
+  // The streams are on different bins.
+  BAYESLET_STATUS_OTHER_BINS = 79,
+  // A stream would hold more than 16,777,216 units.
+  BAYESLET_STATUS_STREAM_FULL = 80,
   // The buffer is too small for the record.
   BAYESLET_STATUS_BUFFER_TOO_SMALL = 96,
   // The bytes end before the record does.
@@ -417,7 +437,7 @@ typedef struct {
 
 // The running summary of specimens that each have their own mean and all share sigma.
 typedef struct {
-  size_t opaque[20];
+  size_t opaque[68];
 } BayesletSpecimens;
 
 // The running summary of any number of runs, of up to 8 different sizes. Its sigma is the
@@ -428,7 +448,7 @@ typedef struct {
 
 // Mix-SQP: finds the weights on bins that make the data most likely.
 typedef struct {
-  size_t opaque[32];
+  size_t opaque[44];
 } BayesletNpmle;
 
 // Equal bins between two outer edges.
@@ -489,9 +509,36 @@ typedef struct {
   float upper;
 } BayesletShrunk;
 
+// One normal distribution of a population.
+typedef struct {
+  // Its share of the population, times any common factor.
+  float weight;
+  float center;
+  // 0 makes it an atom, such as that of exact nulls.
+  float sd;
+} BayesletPart;
+
+// The true values behind results with normal errors, as a mixture of normals. It can be a constant.
+typedef struct {
+  const BayesletPart *parts;
+  size_t count;
+  // Parts within about this distance of zero may really be exact nulls, and signs allow for that.
+  float near_zero;
+} BayesletPopulation;
+
+// A population that owns its parts: what a fit gives, and what arrives in a frame.
+typedef struct {
+  size_t opaque[100];
+} BayesletFittedPopulation;
+
+// The running summary of up to 16,777,216 estimates with standard errors.
+typedef struct {
+  size_t opaque[526];
+} BayesletStream;
+
 // Picks frames out of the bytes that arrive on a line.
 typedef struct {
-  size_t opaque[76];
+  size_t opaque[104];
 } BayesletReceiver;
 
 // The record in a frame, for a `_restore` function, which tells a record from noise.
@@ -909,6 +956,19 @@ BayesletStatus bayeslet_npmle_step(BayesletNpmle *npmle,
                                    const BayesletMeasurements *measurements,
                                    BayesletOutcome *outcome);
 
+// As `bayeslet_npmle_start`, in a time that does not grow with the units. The first steps then
+// check them, and give the error if there is one.
+BayesletStatus bayeslet_npmle_start_lazily(BayesletNpmle *npmle,
+                                           const BayesletMeasurements *measurements,
+                                           const BayesletSettings *settings);
+
+// As `bayeslet_npmle_step`, with as much work as a Cortex-M4F does within about so many
+// `instructions`, but always some.
+BayesletStatus bayeslet_npmle_step_within(BayesletNpmle *npmle,
+                                          const BayesletMeasurements *measurements,
+                                          uint32_t instructions,
+                                          BayesletOutcome *outcome);
+
 // As `bayeslet_npmle_start`, for the caller's own likelihoods.
 BayesletStatus bayeslet_npmle_start_rows(BayesletNpmle *npmle,
                                          const BayesletRows *rows,
@@ -923,6 +983,7 @@ BayesletStatus bayeslet_npmle_step_rows(BayesletNpmle *npmle,
 BayesletStatus bayeslet_npmle_weights(BayesletNpmle *npmle, float *weights, size_t capacity);
 
 // The posterior of a unit's true value, if the population has `count` weights on these bins.
+// Under a plain NPMLE's weights its intervals are too narrow; `bayeslet_population_shrink`'s are not.
 BayesletStatus bayeslet_shrink(BayesletBins bins,
                                const float *weights,
                                size_t count,
@@ -930,6 +991,82 @@ BayesletStatus bayeslet_shrink(BayesletBins bins,
                                float standard_error,
                                float level,
                                BayesletShrunk *shrunk);
+
+// The posterior of a unit's true value. Its interval leaves zero out only if the sign is that sure.
+BayesletStatus bayeslet_population_shrink(const BayesletPopulation *population,
+                                          float estimate,
+                                          float standard_error,
+                                          float level,
+                                          BayesletShrunk *shrunk);
+
+// The probability that the likelier sign of a unit's true value is wrong, or that it is zero.
+BayesletStatus bayeslet_population_false_sign_rate(const BayesletPopulation *population,
+                                                   float estimate,
+                                                   float standard_error,
+                                                   float *rate);
+
+// The probability that a unit's true value is above `threshold`.
+BayesletStatus bayeslet_population_probability_above(const BayesletPopulation *population,
+                                                     float estimate,
+                                                     float standard_error,
+                                                     float threshold,
+                                                     float *probability);
+
+// Points `population` at the parts of `fitted`, which must then stay in place and unchanged.
+BayesletStatus bayeslet_fitted_population_use(const BayesletFittedPopulation *fitted,
+                                              BayesletPopulation *population);
+
+// Writes the population as a record, and gives its length. BAYESLET_POPULATION_BYTES always suffice.
+BayesletStatus bayeslet_fitted_population_save(const BayesletFittedPopulation *fitted,
+                                               uint8_t *buffer,
+                                               size_t capacity,
+                                               size_t *length);
+
+// Reads the record at the start of `bytes`. What follows it is ignored.
+BayesletStatus bayeslet_fitted_population_restore(BayesletFittedPopulation *fitted,
+                                                  const uint8_t *bytes,
+                                                  size_t length);
+
+// Starts with no units. The population will lie on these bins.
+BayesletStatus bayeslet_stream_init(BayesletStream *stream, BayesletBins bins);
+
+// Adds a unit.
+BayesletStatus bayeslet_stream_push(BayesletStream *stream, float estimate, float standard_error);
+
+// Adds all the units of another stream on the same bins.
+BayesletStatus bayeslet_stream_merge(BayesletStream *stream, const BayesletStream *other);
+
+// Writes the state as a record, and gives its length. BAYESLET_STREAM_BYTES always suffice.
+BayesletStatus bayeslet_stream_save(const BayesletStream *stream,
+                                    uint8_t *buffer,
+                                    size_t capacity,
+                                    size_t *length);
+
+// Reads the record at the start of `bytes`. What follows it is ignored.
+BayesletStatus bayeslet_stream_restore(BayesletStream *stream, const uint8_t *bytes, size_t length);
+
+// As `bayeslet_npmle_init`, with the smaller workspace of BAYESLET_STREAM_FLOATS(bins, atoms).
+BayesletStatus bayeslet_npmle_init_for_stream(BayesletNpmle *npmle,
+                                              size_t bins,
+                                              size_t atoms,
+                                              float *workspace,
+                                              size_t length);
+
+// Gets ready to fit a smooth population to the stream. Until that is done, push only to a copy.
+BayesletStatus bayeslet_npmle_start_stream(BayesletNpmle *npmle,
+                                           const BayesletStream *stream,
+                                           const BayesletSettings *settings);
+
+// As `bayeslet_npmle_step_within`, for the stream. UINT32_MAX instructions do it all in one step.
+BayesletStatus bayeslet_npmle_step_stream(BayesletNpmle *npmle,
+                                          const BayesletStream *stream,
+                                          uint32_t instructions,
+                                          BayesletOutcome *outcome);
+
+// The population that the solver has found for the stream.
+BayesletStatus bayeslet_npmle_population(BayesletNpmle *npmle,
+                                         const BayesletStream *stream,
+                                         BayesletFittedPopulation *fitted);
 
 // Writes the sender as a record, and gives its length. BAYESLET_SENDER_BYTES always suffice.
 BayesletStatus bayeslet_sender_save(const BayesletSender *sender,

@@ -31,8 +31,13 @@ mod watch;
 
 mod likelihood;
 mod mixture;
+mod population;
+mod stream;
 
 mod wire;
+
+#[cfg(all(target_arch = "arm", target_os = "none"))]
+mod aeabi;
 
 /// A `no_std` library must have one. The tests check that no path leads here.
 #[cfg(target_os = "none")]

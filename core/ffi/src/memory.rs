@@ -109,19 +109,16 @@ pub unsafe trait State: Sized {
     ///
     /// # Safety
     /// Each pointer is null or valid.
-    unsafe fn merge(
+    unsafe fn merge<E: Into<BayesletStatus>>(
         state: *mut Self,
         other: *const Self,
-        merge: fn(
-            &mut Self::Value,
-            &Self::Value,
-        ) -> core::result::Result<(), bayeslet_core::precision::Error>,
+        merge: fn(&mut Self::Value, &Self::Value) -> core::result::Result<(), E>,
     ) -> BayesletStatus {
         if !state.is_null() && core::ptr::eq(state, other) {
             return BayesletStatus::InvalidArgument;
         }
         // SAFETY: the caller's promise, and they differ.
         let (state, other) = unsafe { (state.as_mut(), other.as_ref()) };
-        BayesletStatus::of(|| Ok(merge(Self::get_mut(state)?, Self::get(other)?)?))
+        BayesletStatus::of(|| merge(Self::get_mut(state)?, Self::get(other)?).map_err(E::into))
     }
 }

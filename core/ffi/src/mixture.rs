@@ -8,6 +8,8 @@ use core::mem::MaybeUninit;
 
 /// A term of BAYESLET_NPMLE_FLOATS.
 pub const BAYESLET_FLOATS_PER_BIN: usize = 14;
+/// A term of BAYESLET_STREAM_FLOATS.
+pub const BAYESLET_STREAM_FLOATS_PER_BIN: usize = 6;
 /// A term of BAYESLET_NPMLE_FLOATS.
 pub const BAYESLET_FLOATS_PER_ATOM: usize = 5;
 /// A term of BAYESLET_NPMLE_FLOATS.
@@ -16,22 +18,24 @@ pub const BAYESLET_FLOATS_PER_PAIR: usize = 2;
 const GROUPS_PER_BIN: usize = 2;
 
 /// The solver's floats, then one float for each two indices, then the groups.
-const fn floats_needed(bins: usize, atoms: usize) -> usize {
-    let groups = bins.saturating_mul(GROUPS_PER_BIN * size_of::<Group>() / size_of::<f32>());
+const fn floats_needed(bins: usize, atoms: usize, groups: usize) -> usize {
+    let groups = groups.saturating_mul(size_of::<Group>() / size_of::<f32>());
     Solver::<f32>::floats_needed(bins, atoms).saturating_add(atoms).saturating_add(groups)
 }
 
 // cbindgen copies only literals into the header.
 const _: () = {
     let per_atom = BAYESLET_FLOATS_PER_ATOM + BAYESLET_FLOATS_PER_PAIR * 100;
-    assert!(floats_needed(1009, 100) == BAYESLET_FLOATS_PER_BIN * 1009 + per_atom * 100);
+    let with_groups = floats_needed(1009, 100, GROUPS_PER_BIN * 1009);
+    assert!(with_groups == BAYESLET_FLOATS_PER_BIN * 1009 + per_atom * 100);
+    assert!(floats_needed(1009, 100, 0) == BAYESLET_STREAM_FLOATS_PER_BIN * 1009 + per_atom * 100);
     assert!(align_of::<Group>() == align_of::<f32>());
 };
 
 /// Mix-SQP: finds the weights on bins that make the data most likely.
 #[repr(C)]
 pub struct BayesletNpmle {
-    opaque: MaybeUninit<[usize; 32]>,
+    opaque: MaybeUninit<[usize; 44]>,
 }
 
 // SAFETY: it is only opaque words.
@@ -44,19 +48,36 @@ pub struct Npmle {
     workspace: *mut f32,
     bins: usize,
     atoms: usize,
+    groups: usize,
 }
 
 impl Npmle {
-    fn solver(&mut self) -> Result<Solver<'_>> {
-        let Self { workspace, bins, atoms, .. } = *self;
+    /// # Safety
+    /// `workspace` is null, or valid for `length` floats that only this solver uses.
+    pub unsafe fn new(
+        (bins, atoms, groups): (usize, usize, usize),
+        workspace: *mut f32,
+        length: usize,
+    ) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        if unsafe { array_mut(workspace, length) }?.len() < floats_needed(bins, atoms, groups)
+            || atoms == 0
+        {
+            return Err(BayesletStatus::WorkspaceTooSmall);
+        }
+        Ok(Self { state: mixture::State::new(), workspace, bins, atoms, groups })
+    }
+
+    pub fn solver(&mut self) -> Result<Solver<'_>> {
+        let Self { workspace, bins, atoms, groups, .. } = *self;
         let floats = Solver::<f32>::floats_needed(bins, atoms);
-        // SAFETY: `bayeslet_npmle_init` checked that the three parts fit in the workspace, which the
+        // SAFETY: `new` checked that the three parts fit in the workspace, which the
         // caller keeps for this solver. Any bytes are valid indices and groups.
         let (floats, indices, groups) = unsafe {
             (
                 array_mut(workspace, floats)?,
                 array_mut(workspace.add(floats).cast(), 2 * atoms)?,
-                array_mut(workspace.add(floats + atoms).cast(), GROUPS_PER_BIN * bins)?,
+                array_mut(workspace.add(floats + atoms).cast(), groups)?,
             )
         };
         Ok(Solver::new(&mut self.state, (bins, atoms), floats, indices, groups)?)
@@ -122,20 +143,21 @@ pub unsafe extern "C" fn bayeslet_npmle_init(
     workspace: *mut f32,
     length: usize,
 ) -> BayesletStatus {
-    State::init(npmle, || {
-        // SAFETY: the header's rule for pointers.
-        if unsafe { array_mut(workspace, length) }?.len() < floats_needed(bins, atoms) || atoms == 0
-        {
-            return Err(BayesletStatus::WorkspaceTooSmall);
-        }
-        Ok(Npmle { state: mixture::State::new(), workspace, bins, atoms })
-    })
+    let sizes = (bins, atoms, bins.saturating_mul(GROUPS_PER_BIN));
+    // SAFETY: the header's rule for pointers.
+    State::init(npmle, || unsafe { Npmle::new(sizes, workspace, length) })
 }
 
-fn start(
-    npmle: Option<&mut BayesletNpmle>,
-    data: Result<impl Likelihood>,
+/// The core's `start`, or its `start_lazily`.
+type Start<'a, D> =
+    fn(&mut Solver<'a>, &D, Option<&[f32]>, Settings) -> core::result::Result<(), mixture::Error>;
+
+#[inline(always)]
+pub fn start<'a, D: Likelihood>(
+    npmle: Option<&'a mut BayesletNpmle>,
+    data: Result<D>,
     settings: Option<&BayesletSettings>,
+    how: Start<'a, D>,
 ) -> BayesletStatus {
     BayesletStatus::of(|| {
         let (data, &BayesletSettings { tolerance, max_iterations, start }) =
@@ -150,17 +172,25 @@ fn start(
         // SAFETY: the header's rule for pointers.
         let start =
             (!start.is_null()).then(|| unsafe { array(start, data.columns()) }).transpose()?;
-        Ok(State::get_mut(npmle)?.solver()?.start(&data, start, settings)?)
+        Ok(how(&mut State::get_mut(npmle)?.solver()?, &data, start, settings)?)
     })
 }
 
-fn step(
+/// One step: within so many `instructions`, if they are given.
+#[inline(always)]
+pub fn step(
     npmle: Option<&mut BayesletNpmle>,
     data: Result<impl Likelihood>,
+    instructions: Option<u32>,
     outcome: Option<&mut BayesletOutcome>,
 ) -> BayesletStatus {
     output(outcome, || {
-        Ok(State::get_mut(npmle)?.solver()?.step(&data?)?.map(Into::into).unwrap_or_default())
+        let mut solver = State::get_mut(npmle)?.solver()?;
+        let outcome = match instructions {
+            Some(instructions) => solver.step_within(&data?, instructions),
+            None => solver.step(&data?),
+        };
+        Ok(outcome?.map(Into::into).unwrap_or_default())
     })
 }
 
@@ -171,7 +201,12 @@ pub extern "C" fn bayeslet_npmle_start(
     measurements: Option<&BayesletMeasurements>,
     settings: Option<&BayesletSettings>,
 ) -> BayesletStatus {
-    start(npmle, given(measurements).and_then(BayesletMeasurements::to_core), settings)
+    start(
+        npmle,
+        given(measurements).and_then(BayesletMeasurements::to_core),
+        settings,
+        Solver::start,
+    )
 }
 
 /// Does a bounded piece of work. Call it, with the same measurements, while the outcome's
@@ -182,7 +217,40 @@ pub extern "C" fn bayeslet_npmle_step(
     measurements: Option<&BayesletMeasurements>,
     outcome: Option<&mut BayesletOutcome>,
 ) -> BayesletStatus {
-    step(npmle, given(measurements).and_then(BayesletMeasurements::to_core), outcome)
+    step(npmle, given(measurements).and_then(BayesletMeasurements::to_core), None, outcome)
+}
+
+/// As `bayeslet_npmle_start`, in a time that does not grow with the units. The first steps then
+/// check them, and give the error if there is one.
+#[unsafe(no_mangle)]
+pub extern "C" fn bayeslet_npmle_start_lazily(
+    npmle: Option<&mut BayesletNpmle>,
+    measurements: Option<&BayesletMeasurements>,
+    settings: Option<&BayesletSettings>,
+) -> BayesletStatus {
+    start(
+        npmle,
+        given(measurements).and_then(BayesletMeasurements::to_core),
+        settings,
+        Solver::start_lazily,
+    )
+}
+
+/// As `bayeslet_npmle_step`, with as much work as a Cortex-M4F does within about so many
+/// `instructions`, but always some.
+#[unsafe(no_mangle)]
+pub extern "C" fn bayeslet_npmle_step_within(
+    npmle: Option<&mut BayesletNpmle>,
+    measurements: Option<&BayesletMeasurements>,
+    instructions: u32,
+    outcome: Option<&mut BayesletOutcome>,
+) -> BayesletStatus {
+    step(
+        npmle,
+        given(measurements).and_then(BayesletMeasurements::to_core),
+        Some(instructions),
+        outcome,
+    )
 }
 
 /// As `bayeslet_npmle_start`, for the caller's own likelihoods.
@@ -192,7 +260,7 @@ pub extern "C" fn bayeslet_npmle_start_rows(
     rows: Option<&BayesletRows>,
     settings: Option<&BayesletSettings>,
 ) -> BayesletStatus {
-    start(npmle, given(rows).and_then(BayesletRows::to_core), settings)
+    start(npmle, given(rows).and_then(BayesletRows::to_core), settings, Solver::start)
 }
 
 /// As `bayeslet_npmle_step`, for the caller's own likelihoods.
@@ -202,7 +270,7 @@ pub extern "C" fn bayeslet_npmle_step_rows(
     rows: Option<&BayesletRows>,
     outcome: Option<&mut BayesletOutcome>,
 ) -> BayesletStatus {
-    step(npmle, given(rows).and_then(BayesletRows::to_core), outcome)
+    step(npmle, given(rows).and_then(BayesletRows::to_core), None, outcome)
 }
 
 /// Copies out the best weights so far, one for each bin.
@@ -234,7 +302,14 @@ pub struct BayesletShrunk {
     upper: f32,
 }
 
+impl From<Shrunk> for BayesletShrunk {
+    fn from(Shrunk { mean, sd, lower, upper }: Shrunk) -> Self {
+        Self { mean, sd, lower, upper }
+    }
+}
+
 /// The posterior of a unit's true value, if the population has `count` weights on these bins.
+/// Under a plain NPMLE's weights its intervals are too narrow; `bayeslet_population_shrink`'s are not.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bayeslet_shrink(
     bins: BayesletBins,
@@ -248,8 +323,6 @@ pub unsafe extern "C" fn bayeslet_shrink(
     output(shrunk, || {
         // SAFETY: the header's rule for pointers.
         let weights = unsafe { array(weights, count) }?;
-        let Shrunk { mean, sd, lower, upper } =
-            bins.to_core()?.shrink(estimate, standard_error, weights, level)?;
-        Ok(BayesletShrunk { mean, sd, lower, upper })
+        Ok(bins.to_core()?.shrink(estimate, standard_error, weights, level)?.into())
     })
 }

@@ -78,7 +78,7 @@ pub enum BayesletStatus {
     InvalidWeight = 72,
     /// The units' weights are all zero, or their sum overflows.
     InvalidWeightSum = 73,
-    /// The bins' weights are negative, not finite, or all zero.
+    /// A population's weights or SDs are negative or not finite, or its weights are all zero.
     InvalidPopulation = 74,
     /// The level of an interval is not between 0 and 1.
     InvalidShrinkLevel = 75,
@@ -88,6 +88,10 @@ pub enum BayesletStatus {
     WorkspaceTooSmall = 77,
     /// The solver has not been started on data of this shape.
     NotStarted = 78,
+    /// The streams are on different bins.
+    OtherBins = 79,
+    /// A stream would hold more than 16,777,216 units.
+    StreamFull = 80,
     /// The buffer is too small for the record.
     BufferTooSmall = 96,
     /// The bytes end before the record does.
@@ -178,6 +182,8 @@ causes!(MIXTURE, mixture::Error, cause, {
     Settings => InvalidSettings,
     Memory => WorkspaceTooSmall,
     NotStarted => NotStarted,
+    OtherBins => OtherBins,
+    StreamFull => StreamFull,
 });
 
 causes!(WIRE, wire::Error, message, {
@@ -208,7 +214,7 @@ const fn pack(packed: &mut [u8]) -> usize {
 
 /// The core's messages, ended with zeros at compile time.
 static PACKED: [u8; pack(&mut [])] = {
-    let mut packed = [0; _];
+    let mut packed = [0; pack(&mut [])];
     pack(&mut packed);
     packed
 };

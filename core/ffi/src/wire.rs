@@ -4,6 +4,7 @@ use crate::memory::{State, array, array_mut, given, output};
 use crate::model::{BayesletPrior, BayesletScale, scale_of};
 use crate::results::{BayesletReport, BayesletSummary};
 use crate::status::{BayesletStatus, Result};
+use bayeslet_core::mixture::{FittedPopulation, Stream};
 use bayeslet_core::precision::{Intervals, Readings, Runs, Specimens, Watch};
 use bayeslet_core::wire::{
     self, Brief, Digest, Estimate, Receiver, Record, Sender, SigmaPrior, Telemetry,
@@ -15,7 +16,7 @@ pub const BAYESLET_READINGS_BYTES: usize = 48;
 /// Room for the record of any BayesletIntervals.
 pub const BAYESLET_INTERVALS_BYTES: usize = 512;
 /// Room for the record of any BayesletSpecimens.
-pub const BAYESLET_SPECIMENS_BYTES: usize = 80;
+pub const BAYESLET_SPECIMENS_BYTES: usize = 320;
 /// Room for the record of any BayesletRuns.
 pub const BAYESLET_RUNS_BYTES: usize = 352;
 /// Room for the record of any BayesletWatch.
@@ -24,6 +25,10 @@ pub const BAYESLET_WATCH_BYTES: usize = 256;
 pub const BAYESLET_SENDER_BYTES: usize = 24;
 /// Room for the record of any BayesletSigmaPrior.
 pub const BAYESLET_SIGMA_PRIOR_BYTES: usize = 288;
+/// Room for the record of any BayesletFittedPopulation.
+pub const BAYESLET_POPULATION_BYTES: usize = 400;
+/// Room for the record of any BayesletStream.
+pub const BAYESLET_STREAM_BYTES: usize = 2104;
 /// Room for any frame that a device sends.
 pub const BAYESLET_FRAME_BYTES: usize = 96;
 
@@ -36,6 +41,8 @@ const _: () = {
     assert!(Watch::MAX_BYTES <= BAYESLET_WATCH_BYTES);
     assert!(Sender::MAX_BYTES <= BAYESLET_SENDER_BYTES);
     assert!(SigmaPrior::MAX_BYTES <= BAYESLET_SIGMA_PRIOR_BYTES);
+    assert!(FittedPopulation::MAX_BYTES <= BAYESLET_POPULATION_BYTES);
+    assert!(<Stream>::MAX_BYTES <= BAYESLET_STREAM_BYTES);
     assert!(Telemetry::MAX_FRAME_BYTES <= BAYESLET_FRAME_BYTES);
 };
 
@@ -130,12 +137,12 @@ pub unsafe extern "C" fn bayeslet_sender_restore(
 /// Picks frames out of the bytes that arrive on a line.
 #[repr(C)]
 pub struct BayesletReceiver {
-    opaque: MaybeUninit<[usize; 76]>,
+    opaque: MaybeUninit<[usize; 104]>,
 }
 
 // SAFETY: it is only opaque words.
 unsafe impl State for BayesletReceiver {
-    type Value = Receiver;
+    type Value = Receiver<BAYESLET_POPULATION_BYTES>;
 }
 
 /// The record in a frame, for a `_restore` function, which tells a record from noise.

@@ -16,3 +16,15 @@ fn the_header_is_up_to_date() {
         "the header is stale: run `UPDATE_HEADER=1 cargo test -p bayeslet-ffi`"
     );
 }
+
+#[test]
+fn the_header_names_this_release() {
+    let (header, version) =
+        (fs::read_to_string("include/bayeslet.h").unwrap(), env!("CARGO_PKG_VERSION"));
+    let number =
+        version.split('.').fold(0, |number, part| 100 * number + part.parse::<u32>().unwrap());
+    let macros = format!(
+        "#define BAYESLET_VERSION \"{version}\"\n#define BAYESLET_VERSION_NUMBER {number}\n"
+    );
+    assert!(header.contains(&macros), "cbindgen.toml names another release");
+}

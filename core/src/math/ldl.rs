@@ -10,9 +10,9 @@ pub struct Ldl<'a, F> {
 }
 
 impl<'a, F: Real> Ldl<'a, F> {
-    /// The factor of the empty matrix.
-    pub fn new(storage: &'a mut [F]) -> Self {
-        Self { packed: storage, order: 0 }
+    /// The factor whose first `order` rows are in `storage` already.
+    pub fn new(storage: &'a mut [F], order: usize) -> Self {
+        Self { packed: storage, order }
     }
 
     /// The number of rows.

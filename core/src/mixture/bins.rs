@@ -4,7 +4,7 @@ use super::Error;
 use crate::math::Real;
 
 /// Equal, adjoining bins. A population is uniform within each.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Bins<F = f32> {
     low: F,
@@ -26,10 +26,14 @@ impl<F: Real> Bins<F> {
     /// `count` bins between the outer edges `low` and `high`.
     pub fn new(low: F, high: F, count: usize) -> Result<Self, Error> {
         let width = (high - low) / F::of_count(count);
-        match u16::try_from(count) {
-            Ok(count) if width > F::ZERO && width.is_finite() => Ok(Self { low, width, count }),
-            _ => Err(Error::Bins),
-        }
+        let bins = Self { low, width, count: u16::try_from(count).map_err(|_| Error::Bins)? };
+        if bins.is_possible() { Ok(bins) } else { Err(Error::Bins) }
+    }
+
+    pub(super) fn is_possible(&self) -> bool {
+        self.count > 0
+            && self.width > F::ZERO
+            && self.value_at(F::of_count(self.count())).is_finite()
     }
 
     /// The number of bins.

@@ -27,7 +27,7 @@ pub enum Error {
     Weight(usize),
     /// The units' weights are all zero, or their sum overflows.
     WeightSum,
-    /// The bins' weights are negative, not finite, or all zero.
+    /// A population's weights or SDs are negative or not finite, or its weights are all zero.
     Population,
     /// The level of an interval is not between 0 and 1.
     Level,
@@ -37,6 +37,10 @@ pub enum Error {
     Memory,
     /// The solver has not been started on data of this shape.
     NotStarted,
+    /// The streams are on different bins.
+    OtherBins,
+    /// A stream would hold more than 16,777,216 units.
+    StreamFull,
 }
 
 impl Error {
@@ -53,11 +57,13 @@ impl Error {
             Self::ZeroRow(_) => "all likelihoods of a unit are zero",
             Self::Weight(_) => "a unit's weight is negative or not finite",
             Self::WeightSum => "the units' weights need a positive, finite sum",
-            Self::Population => "the bins' weights are negative, not finite or all zero",
+            Self::Population => "the population's weights or SDs are impossible",
             Self::Level => "the level is not between 0 and 1",
             Self::Settings => "the tolerance or the limit on iterations is impossible",
             Self::Memory => "the solver's memory is too small",
             Self::NotStarted => "the solver has not been started on these data",
+            Self::OtherBins => "the streams are on different bins",
+            Self::StreamFull => "a stream holds at most 16777216 units",
         }
     }
 

@@ -7,10 +7,10 @@ use crate::math::slices::part_mut;
 const MOST_PROBES: u32 = 256;
 
 /// Measurements with nearly the same estimate and standard error.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Group<F = f32> {
-    cell: u32,
+    pub(super) cell: u32,
     /// Their total weight.
     pub weight: F,
     /// Their mean estimate.
@@ -30,15 +30,40 @@ impl<F: Real> Group<F> {
 /// Each doubling of the standard error is cut into 2^`fineness` classes, and the line into cells
 /// of about 2^-`fineness` standard errors.
 pub fn group<F: Real>(
-    units: impl Iterator<Item = [F; 3]>,
+    mut units: impl Iterator<Item = [F; 3]>,
     fineness: u32,
     table: &mut [Group<F>],
 ) -> Option<usize> {
-    table.fill(Group::EMPTY);
-    let fineness = fineness.min(8);
-    let cell_width = f32::from_bits((127 - fineness) << 23);
-    let mut room = table.len() - table.len().div_ceil(8);
-    for [weight, estimate, se] in units.filter(|&[weight, ..]| weight > F::ZERO) {
+    let mut sorting = Sorting::new(fineness, table);
+    units.try_for_each(|unit| sorting.add(unit, table))?;
+    Some(compact(table))
+}
+
+/// A [`group`] that is under way.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub(super) struct Sorting {
+    pub fineness: u32,
+    /// How many more groups the table may take.
+    room: usize,
+}
+
+impl Sorting {
+    pub fn new<F: Real>(fineness: u32, table: &mut [Group<F>]) -> Self {
+        table.fill(Group::EMPTY);
+        Self { fineness: fineness.min(8), room: table.len() - table.len().div_ceil(8) }
+    }
+
+    #[inline]
+    pub fn add<F: Real>(
+        &mut self,
+        [weight, estimate, se]: [F; 3],
+        table: &mut [Group<F>],
+    ) -> Option<()> {
+        if weight <= F::ZERO {
+            return Some(());
+        }
+        let (fineness, cell_width) = (self.fineness, f32::from_bits((127 - self.fineness) << 23));
         // A float's leading bits are its logarithm, rounded down.
         let class = se.to_f32().to_bits() >> (23 - fineness) << (23 - fineness);
         let along = estimate.to_f32() / (f32::from_bits(class) * cell_width);
@@ -54,24 +79,31 @@ pub fn group<F: Real>(
             probes_left = probes_left.checked_sub(1)?;
         }
         let group = table.get_mut(index)?;
-        room = room.checked_sub(usize::from(group.weight == F::ZERO))?;
-        group.cell = cell;
-        group.weight += weight;
-        let share = weight / group.weight;
-        group.estimate += share * (estimate - group.estimate);
-        group.se += share * (se - group.se);
+        self.room = self.room.checked_sub(usize::from(group.weight == F::ZERO))?;
+        group.absorb(&Group { cell, weight, estimate, se });
+        Some(())
     }
-    Some(compact(table))
 }
 
 impl<F: Real> Group<F> {
+    /// Takes in the members of another group, and its cell.
+    #[inline]
+    pub(super) fn absorb(&mut self, other: &Self) {
+        self.cell = other.cell;
+        self.weight += other.weight;
+        let share = other.weight / self.weight;
+        self.estimate += share * (other.estimate - self.estimate);
+        self.se += share * (other.se - self.se);
+    }
+
     /// Cells that are far apart can have the same number.
     fn is_near(&self, estimate: F, se: F) -> bool {
         (estimate - self.estimate).abs() <= F::of(4.0) * se.at_most(self.se)
     }
 }
 
-fn compact<F: Real>(table: &mut [Group<F>]) -> usize {
+/// Moves the groups to the front of the table, and counts them.
+pub(super) fn compact<F: Real>(table: &mut [Group<F>]) -> usize {
     let mut count = 0;
     for index in 0..table.len() {
         if let Some(&group) = table.get(index).filter(|group| group.weight > F::ZERO) {

@@ -58,13 +58,16 @@ pub(super) fn scaled_row<F: Real>(
 pub(super) fn total_weight<F: Real>(data: &impl Likelihood<F>) -> Result<F, Error> {
     let mut total = CompensatedSum::ZERO;
     for unit in 0..data.units() {
-        let weight = data.weight(unit);
-        if !is_weight(weight) {
-            return Err(Error::Weight(unit));
-        }
-        total.add(weight);
+        total.add(checked_weight(data, unit)?);
     }
-    let total = total.total();
+    checked_total(total.total())
+}
+
+pub(super) fn checked_weight<F: Real>(data: &impl Likelihood<F>, unit: usize) -> Result<F, Error> {
+    Some(data.weight(unit)).filter(|&weight| is_weight(weight)).ok_or(Error::Weight(unit))
+}
+
+pub(super) fn checked_total<F: Real>(total: F) -> Result<F, Error> {
     if total > F::ZERO && total.is_finite() { Ok(total) } else { Err(Error::WeightSum) }
 }
 

@@ -12,17 +12,19 @@ const PER_ATOM: usize = 4;
 /// Memory for a [`Solver`] in `f32`, for up to `BINS` bins with `ATOMS` of them in play at once.
 ///
 /// `ATOMS` must hold the bins that end up with weight and a few more; twice as many is ample.
+/// `GROUPS` for each bin speed up plain [`Measurements`](super::Measurements); a
+/// [`Stream`](super::Stream) needs none.
 #[derive(Clone, Debug)]
-pub struct Npmle<const BINS: usize, const ATOMS: usize> {
+pub struct Npmle<const BINS: usize, const ATOMS: usize, const GROUPS: usize = 2> {
     state: State,
     per_bin: [[f32; BINS]; PER_BIN],
     per_atom: [[f32; ATOMS]; PER_ATOM],
     per_pair: [[[f32; ATOMS]; ATOMS]; 2],
     indices: [[u16; ATOMS]; 2],
-    groups: [[Group; BINS]; 2],
+    groups: [[Group; BINS]; GROUPS],
 }
 
-impl<const BINS: usize, const ATOMS: usize> Npmle<BINS, ATOMS> {
+impl<const BINS: usize, const ATOMS: usize, const GROUPS: usize> Npmle<BINS, ATOMS, GROUPS> {
     /// All zeros, so that a `static` of it takes no flash.
     pub const fn new() -> Self {
         const { assert!(BINS > 0 && ATOMS > 0 && BINS <= 65_535 && ATOMS <= 65_535) };
@@ -32,7 +34,7 @@ impl<const BINS: usize, const ATOMS: usize> Npmle<BINS, ATOMS> {
             per_atom: [[0.0; ATOMS]; PER_ATOM],
             per_pair: [[[0.0; ATOMS]; ATOMS]; 2],
             indices: [[0; ATOMS]; 2],
-            groups: [[Group::EMPTY; BINS]; 2],
+            groups: [[Group::EMPTY; BINS]; GROUPS],
         }
     }
 
@@ -53,14 +55,18 @@ impl<const BINS: usize, const ATOMS: usize> Npmle<BINS, ATOMS> {
     }
 }
 
-impl<const BINS: usize, const ATOMS: usize> Default for Npmle<BINS, ATOMS> {
+impl<const BINS: usize, const ATOMS: usize, const GROUPS: usize> Default
+    for Npmle<BINS, ATOMS, GROUPS>
+{
     fn default() -> Self {
         Self::new()
     }
 }
 
 #[cfg(feature = "defmt")]
-impl<const BINS: usize, const ATOMS: usize> defmt::Format for Npmle<BINS, ATOMS> {
+impl<const BINS: usize, const ATOMS: usize, const GROUPS: usize> defmt::Format
+    for Npmle<BINS, ATOMS, GROUPS>
+{
     fn format(&self, f: defmt::Formatter<'_>) {
         defmt::write!(f, "Npmle {{ weights: {} }}", self.weights());
     }

@@ -42,30 +42,45 @@ pub(super) fn damped_square<F: Real>(hessian: &mut [F], order: usize) {
     }
 }
 
+/// How far a [`Quadratic`] has come.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub(super) struct Progress {
+    /// The first rounds free the weights above zero, one each.
+    pub round: usize,
+    /// The order of the factor.
+    pub free: usize,
+    /// The weight that the last round freed.
+    newest: Option<u16>,
+}
+
+impl Progress {
+    pub const NONE: Self = Self { round: 0, free: 0, newest: None };
+}
+
 impl<F: Real> Quadratic<'_, F> {
-    /// Stops when no weight at zero is pulled by more than `tolerance`.
-    pub fn solve(&mut self, tolerance: F) {
-        let order = self.weights.len();
-        for slot in 0..order {
-            if !self.has_curvature(slot) {
-                set(self.weights, slot, F::ZERO);
-            } else if at(self.weights, slot) > F::ZERO {
-                self.release(slot);
-            }
-        }
-        let mut newest = None;
-        for _ in 0..4 * order + 4 {
-            newest = match self.advance() {
+    /// Does one round, in O(n²). It is the last when no weight at zero is pulled by more than
+    /// `tolerance`.
+    pub fn round(&mut self, progress: &mut Progress, tolerance: F) -> bool {
+        let (order, slot) = (self.weights.len(), progress.round);
+        if slot >= order {
+            progress.newest = match self.advance() {
                 // Only rounding can block a weight as soon as it is freed.
-                Some(blocked) if newest == Some(blocked) => return,
+                Some(blocked) if progress.newest == Some(blocked as u16) => return true,
                 Some(_) => None,
                 None => {
-                    let Some(slot) = self.most_pulled(tolerance) else { return };
+                    let Some(slot) = self.most_pulled(tolerance) else { return true };
                     self.release(slot);
-                    Some(slot)
+                    Some(slot as u16)
                 }
             };
+        } else if !self.has_curvature(slot) {
+            set(self.weights, slot, F::ZERO);
+        } else if at(self.weights, slot) > F::ZERO {
+            self.release(slot);
         }
+        (progress.round, progress.free) = (progress.round + 1, self.factor.order());
+        progress.round >= 5 * order + 4
     }
 
     /// Moves the free weights to their optimum, or until one is zero, which it then returns.

@@ -63,6 +63,9 @@ fn quantile<F: Real>(pieces: impl Iterator<Item = (F, TruncatedNormal<F>)>, mut 
 impl<F: Real> Bins<F> {
     /// The posterior of a unit's true value, if the population has `weights` on these bins, with a
     /// central interval that holds `level` of it. The unit need not be one of those fitted.
+    ///
+    /// It takes the weights as true. Under a plain NPMLE's, 90% intervals hold only 60% to 70% of the
+    /// values: for intervals, use [`Measurements::smoothed`](super::Measurements::smoothed).
     pub fn shrink(&self, estimate: F, se: F, weights: &[F], level: F) -> Result<Shrunk<F>, Error> {
         let unit = self.place_checked(0, estimate, se)?;
         let greatest = check_population(weights, self.count())?;

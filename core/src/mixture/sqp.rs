@@ -2,7 +2,7 @@
 
 use super::likelihood::check_population;
 use super::pass::{Pass, Totals};
-use super::quadratic::{Quadratic, damped_square, gather};
+use super::quadratic::{Progress, Quadratic, damped_square, gather};
 use super::{Error, Outcome, Settings, Solver, Status};
 use crate::math::Real;
 use crate::math::ldl::Ldl;
@@ -25,6 +25,16 @@ pub(super) struct Search<F> {
     /// The outcome if the search were to stop now.
     best: Outcome<F>,
     finished: bool,
+    /// The subproblem that is under way between two passes.
+    pub proposal: Option<Proposal>,
+}
+
+/// Where the choice of the next trial stands.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub(super) struct Proposal {
+    is_bold: bool,
+    progress: Progress,
 }
 
 impl<F: Real> Search<F> {
@@ -42,6 +52,7 @@ impl<F: Real> Search<F> {
             iterations: 0,
         },
         finished: false,
+        proposal: None,
     };
 
     pub fn outcome(&self) -> Option<Outcome<F>> {
@@ -101,14 +112,17 @@ impl<F: Real> Solver<'_, F> {
                 gradient: part_mut(self.gradient, 0, bins),
                 hessian: part_mut(self.hessian, 0, triangle(working)),
             });
-            self.advance(totals);
+            self.judge(totals);
+            while self.state.search.proposal.is_some() {
+                self.propose();
+            }
         }
         self.state.search.outcome()
     }
 
-    /// Acts on a finished pass.
+    /// Acts on a finished pass, and may leave a proposal to be worked out.
     #[inline(never)]
-    pub(super) fn advance(&mut self, totals: Totals<F>) {
+    pub(super) fn judge(&mut self, totals: Totals<F>) {
         let search = &mut self.state.search;
         let gradient = part(self.gradient, 0, search.bins);
         let steepest = greatest(gradient);
@@ -145,51 +159,67 @@ impl<F: Real> Solver<'_, F> {
         };
         search.finished |= converged || is_full && gain <= noise;
         if !search.finished {
-            self.propose();
-            // A step moves the gradient by no more than a small multiple of the gap.
-            self.choose_columns(F::of(5.0) * (steepest - F::ONE).abs());
+            search.proposal = Some(Proposal { is_bold: true, progress: Progress::NONE });
+            damped_square(self.hessian, search.working);
         }
     }
 
-    /// Moves the trial to the optimum of a quadratic model on the working set.
+    /// One round of the way to the optimum of a quadratic model on the working set.
     ///
     /// Newton's method on g = 1, for the gradient g, can only double a weight that is far too
     /// small. On 1 / g = 1 it is exact for bins that share no units, and as fast near the optimum.
     /// That step need not lead uphill, and the usual one stands in when it does not.
-    fn propose(&mut self) {
-        let Search { bins, working, settings, .. } = self.state.search;
-        damped_square(self.hessian, working);
+    #[inline(never)]
+    pub(super) fn propose(&mut self) {
+        let Search { bins, working, settings, ref mut proposal, .. } = self.state.search;
+        let Some(Proposal { is_bold, progress }) = proposal else { return };
         let columns = part(self.columns, 0, working);
-        // The merit cannot see units of tiny weight, so the bins that they need could be emptied in
-        // turn for ever. Weights too small to hold the gap open are therefore never lowered.
-        let harmless = settings.tolerance / F::of_count(2 * working);
-        // The multiplier of Σ x = 1. It is 1 unless units are starved.
-        let level = dot(part(self.weights, 0, bins), self.gradient);
         let mut scratch = &mut *self.scratch;
         let mut vector = || take(&mut scratch, working);
         let (weights, pull, first, second) = (vector(), vector(), vector(), vector());
-        for is_bold in [true, false] {
+        if progress.round == 0 {
+            // The multiplier of Σ x = 1. It is 1 unless units are starved.
+            let level = dot(part(self.weights, 0, bins), self.gradient);
             gather(weights, self.weights, columns);
             gather(pull, self.gradient, columns);
-            pull.iter_mut().for_each(|g| *g = (*g - level) * if is_bold { *g } else { F::ONE });
-            let (factor, scratch) = (Ldl::new(self.triangle), [&mut *first, &mut *second]);
-            Quadratic { hessian: self.hessian, weights, pull, free: self.free, factor, scratch }
-                .solve(F::of(0.25) * settings.tolerance);
-            let total = sum(weights);
-            if !(total > F::ZERO && total.is_finite()) {
-                continue;
-            }
-            let mut slope = F::ZERO;
-            for (&bin, &weight) in columns.iter().zip(&*weights) {
-                let (old, new) = (at(self.weights, bin), weight / total);
-                slope += (at(self.gradient, bin) - F::ONE) * (new - old);
-                set(self.trial, bin, if old < harmless { new.at_least(old) } else { new });
-            }
-            let trial = part_mut(self.trial, 0, bins);
-            divide(trial, sum(trial));
-            if slope >= -F::EPSILON {
-                return;
-            }
+            pull.iter_mut().for_each(|g| *g = (*g - level) * if *is_bold { *g } else { F::ONE });
         }
+        let (factor, scratch) = (Ldl::new(self.triangle, progress.free), [first, second]);
+        let mut quadratic =
+            Quadratic { hessian: self.hessian, weights, pull, free: self.free, factor, scratch };
+        if !quadratic.round(progress, F::of(0.25) * settings.tolerance) {
+            return;
+        }
+        let is_bold = *is_bold;
+        let leads_uphill = self.take_proposal();
+        let usual = Proposal { is_bold: false, progress: Progress::NONE };
+        self.state.search.proposal = (is_bold && !leads_uphill).then_some(usual);
+        if self.state.search.proposal.is_none() {
+            // A step moves the gradient by no more than a small multiple of the gap.
+            let gap = greatest(part(self.gradient, 0, bins)) - F::ONE;
+            self.choose_columns(F::of(5.0) * gap.abs());
+        }
+    }
+
+    /// Makes the subproblem's weights the trial, and says whether the way to them leads uphill.
+    fn take_proposal(&mut self) -> bool {
+        let Search { bins, working, settings, .. } = self.state.search;
+        let weights = part(self.scratch, 0, working);
+        let total = sum(weights);
+        if !(total > F::ZERO && total.is_finite()) {
+            return false;
+        }
+        // The merit cannot see units of tiny weight, so the bins that they need could be emptied in
+        // turn for ever. Weights too small to hold the gap open are therefore never lowered.
+        let harmless = settings.tolerance / F::of_count(2 * working);
+        let mut slope = F::ZERO;
+        for (&bin, &weight) in self.columns.iter().zip(weights) {
+            let (old, new) = (at(self.weights, bin), weight / total);
+            slope += (at(self.gradient, bin) - F::ONE) * (new - old);
+            set(self.trial, bin, if old < harmless { new.at_least(old) } else { new });
+        }
+        let trial = part_mut(self.trial, 0, bins);
+        divide(trial, sum(trial));
+        slope >= -F::EPSILON
     }
 }

@@ -25,12 +25,14 @@
 mod digest;
 mod error;
 mod frame;
+mod mixture;
 mod page;
 mod prior;
 mod record;
 mod state;
 mod telemetry;
 
+pub use crate::mixture::FittedPopulation;
 pub use digest::Digest;
 pub use error::Error;
 pub use frame::{Receiver, write_frame};

@@ -39,6 +39,8 @@ pub enum Kind {
     Sender = 6,
     Telemetry = 7,
     SigmaPrior = 8,
+    Population = 12,
+    Stream = 13,
 }
 
 /// The part of [`Record`] that only this crate implements.

@@ -1,5 +1,7 @@
 //! The solver as firmware uses it. The host's tests hold its answers to independent computations.
 
+mod population;
+
 use approx::assert_abs_diff_eq;
 use bayeslet_core::mixture::{
     Bins, Error, Likelihood, Matrix, Measurements, Npmle, Settings, Solver, State, Status,
@@ -9,7 +11,7 @@ use proptest::test_runner::RngSeed;
 
 /// The estimates and standard errors of the simulated effects.
 fn effects() -> (Vec<f32>, Vec<f32>) {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/reference/effects.csv");
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/reference/effects.csv");
     let row = |line: &str| {
         let mut cells = line.split(',').map(|cell| cell.parse::<f32>().unwrap());
         (cells.next().unwrap(), cells.next().unwrap())
@@ -37,6 +39,28 @@ fn steps_give_the_same_bits_as_one_call() {
     assert_eq!(steps, outcome.iterations * (1500_u32.div_ceil(64) + 1));
     assert_eq!(stepped.solver().step(&data), Ok(Some(outcome)));
     assert_eq!(stepped.weights(), whole.weights());
+}
+
+#[test]
+fn a_lazy_start_and_small_steps_reach_the_same_fit() {
+    let (mut estimates, ses) = effects();
+    let data = Measurements::new(&estimates, &ses, bins()).unwrap();
+    let mut npmle = Npmle::<70, 16>::new();
+    let whole = npmle.solver().solve(&data, None, Settings::DEFAULT).unwrap();
+    for budget in [0, 50_000, u32::MAX] {
+        npmle.solver().start_lazily(&data, None, Settings::DEFAULT).unwrap();
+        let outcome =
+            (0..).find_map(|_| npmle.solver().step_within(&data, budget).unwrap()).unwrap();
+        assert_eq!(outcome.status, Status::Converged);
+        assert_abs_diff_eq!(outcome.log_likelihood, whole.log_likelihood, epsilon = 0.02);
+    }
+
+    estimates[700] = f32::NAN;
+    let data = Measurements::new(&estimates, &ses, bins()).unwrap();
+    npmle.solver().start_lazily(&data, None, Settings::DEFAULT).unwrap();
+    for _ in 0..2 {
+        assert_eq!(npmle.solver().step_within(&data, u32::MAX), Err(Error::Estimate(700)));
+    }
 }
 
 /// The gap of `weights`, in `f64`.
