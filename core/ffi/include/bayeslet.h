@@ -437,7 +437,7 @@ typedef struct {
 
 // The running summary of specimens that each have their own mean and all share sigma.
 typedef struct {
-  size_t opaque[68];
+  size_t opaque[90];
 } BayesletSpecimens;
 
 // The running summary of any number of runs, of up to 8 different sizes. Its sigma is the

@@ -13,7 +13,7 @@ use core::mem::MaybeUninit;
 /// The running summary of specimens that each have their own mean and all share sigma.
 #[repr(C)]
 pub struct BayesletSpecimens {
-    opaque: MaybeUninit<[usize; 68]>,
+    opaque: MaybeUninit<[usize; 90]>,
 }
 
 // SAFETY: it is only opaque words.
