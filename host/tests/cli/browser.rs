@@ -6,6 +6,7 @@
 use std::process::Command;
 
 use crate::folder::Folder;
+use crate::precision::studies;
 
 /// A name that would run as a script, were it not escaped.
 const NAME: &str = "<img src=x onerror=alert`1`>&amp;</svg>";
@@ -67,6 +68,9 @@ fn every_report_fits_a_desk_and_a_phone() {
     let folder = Folder::new()
         .with("named.csv", format!("{NAME} (<b>)\n4.0\n3.9\n4.0\n4.0\n4.7\n4.2"))
         .with("runs.csv", format!("run,value\n{runs}"))
+        .with("panel.csv", studies::panel())
+        .with("gauge.csv", studies::gauge())
+        .with("levels.csv", studies::levels())
         .with("offset.txt", "10000000.2 10000000.1 10000000.3 10000000.25")
         .with("tiny.txt", "1.2e-12 1.5e-12 0.9e-12 1.1e-12")
         .with("censored.txt", "<5 12.1 16.9 <2 7.7 53.6 9.5 >100")
@@ -74,7 +78,10 @@ fn every_report_fits_a_desk_and_a_phone() {
         .with("matrix.csv", "1,0.1,0\n0.2,1,0.3\n0,0.1,1\n1,0.5,0");
     let reports = [
         ("precision named.csv --limit 0.3 --sigma-prior gamma:2,0.5", 5, NAME),
-        ("precision runs.csv --run run --limit-cv 2", 5, NAME),
+        ("precision runs.csv --run run --limit-cv 2", 6, NAME),
+        ("precision panel.csv --by analyte --site site --run day --limit 0.5", 3, "FAIL"),
+        ("precision gauge.csv --part part --operator operator", 4, "distinct categories"),
+        ("precision levels.csv --specimen specimen --quantitation-cv 10", 3, "quantitation"),
         ("precision runs.csv --specimen run", 2, NAME),
         ("precision offset.txt --engine nuts", 5, "10000000.25"),
         ("precision tiny.txt", 5, "1.2e-12"),

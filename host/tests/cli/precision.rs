@@ -1,5 +1,7 @@
 //! `bayeslet precision`.
 
+pub mod studies;
+
 use approx::assert_abs_diff_eq;
 use serde_json::Value;
 

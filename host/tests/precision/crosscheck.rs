@@ -102,6 +102,18 @@ fn specimens_and_runs() {
 }
 
 #[test]
+fn runs_that_differ_less_than_their_readings() {
+    let labels = [0, 0, 1, 1, 1, 1, 1, 2, 2, 2];
+    let values = [9.1, 11.2, 10.4, 8.7, 11.5, 9.6, 10.3, 9.0, 10.9, 9.9];
+    let tied = [9.0, 11.0, 10.0, 8.5, 11.5, 9.5, 10.5, 9.0, 11.0, 10.0];
+    for (values, resolution) in [(values, None), (values, Some(0.1)), (tied, None)] {
+        let within_lab_limit = Some(Limit::Sd(1.5));
+        let options = Options { resolution, within_lab_limit, ..Options::default() };
+        assert_agrees(&exact(&values), Design::Runs(&labels), options);
+    }
+}
+
+#[test]
 fn a_cv_beyond_the_range_of_f32() {
     let options = Options { log: true, level: 0.99, ..Options::default() };
     assert_agrees(&exact(&[4.0, 4.4]), Design::Repeats, options);

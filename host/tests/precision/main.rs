@@ -7,6 +7,7 @@ mod crosscheck;
 mod nuts;
 mod published;
 mod reference;
+mod studies;
 
 use bayeslet::input::Reading;
 use rand_core::SeedableRng;

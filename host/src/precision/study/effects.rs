@@ -172,3 +172,33 @@ impl<'a> Posterior<'a> {
         Ok(Analysis { flags, reason, classical: device.classical(), ..sampled.analysis })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_relative_eq;
+
+    use super::*;
+    use crate::input::Reading;
+    use crate::precision::{self, study};
+
+    #[test]
+    fn one_effect_has_the_posterior_of_the_core() {
+        let values =
+            [9.1, 11.2, 10.4, 8.7, 11.5, 9.6, 10.3, 12.9, 10.9, 9.9, 11.8, 12.4, 10.1, 9.0];
+        let run = study::Factor::new("run", "aabbbbbcddeeef".chars());
+        let study =
+            Study::new(values.map(Reading::Value).into(), study::Design::runs([run.clone()]))
+                .unwrap();
+        let options = Options::default();
+        let structure = structure(&study, &[("run", run.levels())], &options).unwrap();
+        let squares = Squares::of(&structure);
+        let posterior = Posterior::new(&structure, &squares, &options).unwrap();
+        let host = posterior.analysis(&study, &[(Name::WithinLab, 0..2)], &options).unwrap();
+        let core = precision::analyse(&study.sample(), &options).unwrap();
+        for name in [Name::Sigma, Name::WithinLab, Name::Mu] {
+            let [host, core] = [&host, &core].map(|side| side.estimate(&name).unwrap().summary);
+            let [host, core] = [host, core].map(|of| [of.lower, of.median, of.upper]);
+            assert_relative_eq!(host[..], core[..], max_relative = 0.01);
+        }
+    }
+}

@@ -175,3 +175,65 @@ impl Product {
         self.ln + self.rest.ln()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_relative_eq;
+    use faer::linalg::solvers::Solve;
+    use faer::{Col, Mat, Side};
+
+    use super::*;
+    use crate::precision::{Effect, Moments};
+
+    /// The cell of each reading, in no order.
+    const CELLS: [usize; 14] = [0, 3, 1, 0, 5, 2, 2, 4, 6, 2, 7, 5, 8, 3];
+    const VALUES: [f64; 14] =
+        [5.1, 7.3, 5.6, 4.9, 2.7, 4.8, 5.0, 7.2, 3.1, 4.4, 3.6, 2.1, 6.4, 8.0];
+
+    /// The restricted log likelihood from the readings' whole covariance matrix, and mu's estimate.
+    fn dense(structure: &Structure, within: f64, variances: [f64; 3]) -> (f64, f64) {
+        let covariance = Mat::from_fn(14, 14, |a, b| {
+            let shared = |(effect, variance): (&Effect, f64)| {
+                variance * f64::from(effect.level_of[CELLS[a]] == effect.level_of[CELLS[b]])
+            };
+            within * f64::from(a == b)
+                + structure.effects.iter().zip(variances).map(shared).sum::<f64>()
+        });
+        let factors = covariance.llt(Side::Lower).unwrap();
+        let (ones, values) = (Col::<f64>::ones(14), Col::from_fn(14, |at| VALUES[at]));
+        let weights = factors.solve(&ones);
+        let mu = weights.transpose() * &values / weights.sum();
+        let gaps = values - ones * mu;
+        let determinant: f64 = (0..14).map(|at| 2.0 * factors.L()[(at, at)].ln()).sum();
+        (-0.5 * (determinant + weights.sum().ln() + gaps.transpose() * factors.solve(&gaps)), mu)
+    }
+
+    #[test]
+    fn one_pass_equals_the_dense_likelihood() {
+        let groups = CELLS.map(|cell| cell as u32);
+        let cells = Moments::by_group(VALUES.into_iter().map(Moments::of), &groups, 9);
+        let outer = vec![0, 0, 0, 1, 1, 2, 2, 2, 1];
+        for (middle, is_crossed) in
+            [([0, 1, 0, 2, 2, 3, 4, 4, 5], false), ([0, 1, 2, 0, 2, 0, 1, 3, 3], true)]
+        {
+            let effects =
+                [outer.clone(), middle.into(), (0..9).collect()].map(|of| Effect::new("", of));
+            let structure = Structure {
+                origin: 0.0,
+                cells: cells.clone(),
+                effects: effects.into(),
+                is_crossed,
+            };
+            let likelihood = Likelihood::new(&structure);
+            let gaps = [(1.0, [1.0, 1.0, 1.0]), (0.1, [9.0, 0.0, 0.2]), (0.3, [0.0, 2.0, 0.0])]
+                .map(|(within, variances)| {
+                    let fit = likelihood
+                        .at(within, &variances.map(|variance| Step::new(1.0 + variance, 1.0, 1.0)));
+                    let (ln_likelihood, mu) = dense(&structure, within, variances);
+                    assert!(is_crossed || (fit.mu.0 - mu).abs() < 1e-12);
+                    fit.ln_likelihood - ln_likelihood
+                });
+            assert_relative_eq!(gaps[1..], [gaps[0]; 2][..], epsilon = 1e-10);
+        }
+    }
+}
