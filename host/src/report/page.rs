@@ -5,6 +5,9 @@ use std::fmt;
 use super::account::{Account, Grid, kind_name, printable};
 use super::chart::{Chart, HEIGHT, Mark, Style, WIDTH};
 
+/// A table of no more rows is kept in one piece.
+const SHORT_TABLE: usize = 16;
+
 /// A result with its figures, and a record of how it was obtained.
 ///
 /// `Display` writes it as one HTML page, which has no scripts and loads nothing.
@@ -114,21 +117,24 @@ impl fmt::Display for Page {
             write_fields(f, notes)?;
         }
         self.write_answer(f)?;
-        for (heading, part) in parts {
-            writeln!(f, "<section class=\"part\">\n<h1>{}</h1>", Text(heading))?;
-            part.write_answer(f)?;
-            writeln!(f, "</section>")?;
-        }
         writeln!(f, "<section class=\"record\">\n<h2>Record</h2>")?;
         let version = ("Version".into(), format!("bayeslet {}", env!("CARGO_PKG_VERSION")));
         write_fields(f, &[&record[..], &[version]].concat())?;
-        writeln!(f, "</section>\n</body>\n</html>")
+        writeln!(f, "</section>")?;
+        self.write_appendix(f)?;
+        for (heading, part) in parts {
+            writeln!(f, "<section class=\"part\">\n<h1>{}</h1>", Text(heading))?;
+            part.write_answer(f)?;
+            part.write_appendix(f)?;
+            writeln!(f, "</section>")?;
+        }
+        writeln!(f, "</body>\n</html>")
     }
 }
 
 impl Page {
     fn write_answer(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { account, figures, appendix, .. } = self;
+        let Self { account, figures, .. } = self;
         writeln!(f, "<section class=\"answer\">")?;
         for paragraph in &account.answer {
             writeln!(f, "<p>{}</p>", Text(paragraph))?;
@@ -145,10 +151,23 @@ impl Page {
 
         writeln!(f, "<section class=\"figures\">")?;
         figures.iter().try_for_each(|figure| write_figure(f, figure))?;
-        writeln!(f, "</section>")?;
-        for (heading, table) in appendix {
-            writeln!(f, "<h2>{}</h2>", Text(heading))?;
+        writeln!(f, "</section>")
+    }
+
+    /// Long and narrow tables flow in several columns.
+    fn write_appendix(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (heading, table) in &self.appendix {
+            let letters = |row: &Vec<String>| row.iter().map(|cell| cell.chars().count() + 3).sum();
+            let widest =
+                table.rows.iter().chain([&table.head]).map(letters).max().unwrap_or(0usize);
+            let width = if table.rows.len() > SHORT_TABLE { widest + 3 } else { 999 };
+            writeln!(
+                f,
+                "<h2>{}</h2>\n<div class=\"appendix\" style=\"columns:{width}ch\">",
+                Text(heading)
+            )?;
             write_table(f, table)?;
+            writeln!(f, "</div>")?;
         }
         Ok(())
     }
@@ -163,7 +182,8 @@ fn write_fields(f: &mut fmt::Formatter<'_>, fields: &[(String, String)]) -> fmt:
 }
 
 fn write_table(f: &mut fmt::Formatter<'_>, table: &Grid) -> fmt::Result {
-    write!(f, "<div class=\"table\"><table>\n<thead><tr>")?;
+    let length = if table.rows.len() > SHORT_TABLE { "long" } else { "short" };
+    write!(f, "<div class=\"table {length}\"><table>\n<thead><tr>")?;
     table.head.iter().try_for_each(|cell| write!(f, "<th scope=\"col\">{}</th>", Text(cell)))?;
     writeln!(f, "</tr></thead>")?;
     for row in &table.rows {

@@ -2,6 +2,7 @@
 
 mod advice;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -13,6 +14,7 @@ use bayeslet::precision::study::{self, Claims, Design, Layout, ReadError, Study}
 use bayeslet::precision::{self, Axis, Limit, Options, Prior};
 use bayeslet::report::{self, Page};
 use clap::{Args, ValueEnum};
+use serde::Serialize;
 
 use crate::common::{Common, Instrument, Reply};
 use crate::files::Outputs;
@@ -285,7 +287,8 @@ impl Command {
             answer.analysis.flags.extend(input::flags(&record));
             let report = report::Study { study, options: &options, answer: &answer };
             write(&record, &|| report.page())?;
-            let reply = common.reply(&answer, &record, outputs, || Ok(report.account()))?;
+            let reply =
+                common.reply(&self.noted(&answer), &record, outputs, || Ok(report.account()))?;
             return Ok(reply.sound_if(answer.converged()));
         }
 
@@ -307,8 +310,20 @@ impl Command {
         batch.flags.extend(input::flags(&record));
         let report = report::Studies { studies: &studies, batch: &batch };
         write(&record, &|| report.page())?;
-        let reply = common.reply(&batch, &record, outputs, || Ok(report.account()))?;
+        let reply = common.reply(&self.noted(&batch), &record, outputs, || Ok(report.account()))?;
         Ok(reply.sound_if(batch.is_complete()))
+    }
+
+    /// A result with the fields of `--note` in its JSON.
+    fn noted(&self, result: impl Serialize) -> impl Serialize {
+        #[derive(Serialize)]
+        struct Noted<T> {
+            #[serde(flatten)]
+            result: T,
+            #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+            notes: BTreeMap<String, String>,
+        }
+        Noted { result, notes: self.note.iter().cloned().collect() }
     }
 
     fn options(&self, common: &Common) -> Result<study::Options> {

@@ -69,17 +69,13 @@ pub struct Ratio {
 
 /// Analyses each study, in parallel. A study's claims take the place of the limits in `options`.
 pub fn analyse_each(studies: &[Study], options: &Options, claims: &Claims) -> Batch {
-    // With ids such as `glucose/low`, the samples of one verification are those of one analyte.
-    fn family(study: &Study) -> &str {
-        study.id.rsplit_once('/').map_or("", |id| id.0)
-    }
     let mut samples = std::collections::HashMap::new();
-    studies.iter().for_each(|study| *samples.entry(family(study)).or_insert(0) += 1);
+    studies.iter().for_each(|study| *samples.entry(&*study.analyte).or_insert(0) += 1);
     let group = |study: &Study| {
         let model = claims.applied(&study.id, &options.model);
         let options = Options {
             model,
-            samples: options.samples.or(Some(samples[family(study)])),
+            samples: options.samples.or(Some(samples[&*study.analyte])),
             ..*options
         };
         Group { id: study.id.clone(), answer: super::analyse(study, &options), options }

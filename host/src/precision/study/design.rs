@@ -119,6 +119,8 @@ impl Factor {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Study {
     pub(super) id: String,
+    /// The studies of a batch that share this are samples of one verification.
+    pub(super) analyte: String,
     /// Their groups are the cells: the readings that share every label of the design.
     pub(super) readings: Readings,
     pub(super) design: Design,
@@ -140,8 +142,8 @@ impl Study {
     pub(super) fn labelled(mut readings: Readings, design: Design) -> Self {
         readings.groups = tiers(&design).pop();
         let design = if readings.groups.is_some() { design } else { Design::Repeats };
-        let (id, others) = (String::new(), Vec::new());
-        Self { id, readings, design, others, is_summarised: false, rows: None }
+        let (id, analyte, others) = Default::default();
+        Self { id, analyte, readings, design, others, is_summarised: false, rows: None }
     }
 
     /// Names it among the studies of a batch.

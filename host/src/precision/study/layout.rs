@@ -10,6 +10,9 @@ use crate::precision::Moments;
 /// What numbered columns are called when they hold runs side by side, and when they hold readings.
 const RUNS: [&str; 5] = ["run", "day", "batch", "series", "plate"];
 const READINGS: [&str; 6] = ["value", "reading", "result", "measurement", "r", "x"];
+/// What a column is called when its groups are not samples of one analyte.
+const ANALYTES: [&str; 9] =
+    ["analyte", "assay", "test", "measurand", "channel", "label", "device", "instrument", "meter"];
 /// The labels that a reading has by its place in the table.
 const ROW: &str = "row";
 const COLUMN: &str = "column";
@@ -205,7 +208,7 @@ impl Layout {
     /// The studies of each column of readings, split by the labels in `by`.
     fn split(&self, longs: Vec<Long>, data: Data, table: &Table) -> (Vec<Study>, Record) {
         let mut studies = Vec::new();
-        for Long { id, heading, mut values, rows, mut placed, is_summarised } in longs {
+        for Long { id, heading, values, rows, mut placed, is_summarised } in longs {
             let row_of = |at: usize| rows.as_ref().map_or(at, |rows| rows[at] as usize);
             let lengthened = |name: &str, levels: &Groups| match rows {
                 Some(_) => Factor::at(name, levels, (0..values.len()).map(row_of)),
@@ -221,44 +224,54 @@ impl Layout {
                 }
             };
             let design = self.design.map(&mut factor);
-            let by = self.by.iter().map(|name| factor(name).levels().clone());
-            let by = by.reduce(|outer, inner| outer.join(&inner));
+            let by: Vec<Factor> = self.by.iter().map(factor).collect();
+            // The last of them labels samples of one analyte, unless its name says otherwise.
+            let are_samples =
+                by.last().is_some_and(|last| !ANALYTES.contains(&&*last.name().to_lowercase()));
+            let (analytes, by) = (joined(&by[..by.len() - usize::from(are_samples)]), joined(&by));
             // Of two labels that explain as much, the last is named: a real column, not a place.
             placed.extend(data.other_labels.iter().map(|(name, levels)| lengthened(name, levels)));
 
-            let study = |label: Option<&String>, values, design, others, rows| {
+            let study = |first: usize, values, design, others, rows| {
                 let readings =
                     Readings { column: heading.clone(), values, groups: None, skipped: 0 };
-                let id = id.iter().chain(label).cloned().collect::<Vec<_>>().join("/");
-                Study { id, others, is_summarised, rows, ..Study::labelled(readings, design) }
+                let [id, analyte] = [&by, &analytes].map(|labels| {
+                    let label = labels
+                        .as_ref()
+                        .and_then(|of| of.names.get(*of.of_row.get(first)? as usize));
+                    id.iter().chain(label).cloned().collect::<Vec<_>>().join("/")
+                });
+                Study {
+                    id,
+                    analyte,
+                    others,
+                    is_summarised,
+                    rows,
+                    ..Study::labelled(readings, design)
+                }
             };
-            let Some(by) = by.filter(|_| !values.is_empty()) else {
-                studies.push(study(
-                    None,
-                    std::mem::take(&mut values),
-                    design,
-                    placed,
-                    rows.clone(),
-                ));
+            let Some(by) = by.as_ref().filter(|_| !values.is_empty()) else {
+                studies.push(study(0, values, design, placed, rows));
                 continue;
             };
             let mut members = vec![Vec::new(); by.names.len()];
             by.of_row.iter().enumerate().for_each(|(at, &group)| members[group as usize].push(at));
-            for (label, members) in by.names.iter().zip(members) {
+            for members in members {
                 let part = |whole: &Factor| {
                     Factor::at(whole.name(), whole.levels(), members.iter().copied())
                 };
-                let own = members.iter().map(|&at| values[at]).collect();
-                let rows = members.iter().map(|&at| row_of(at) as u32).collect();
-                studies.push(study(
-                    Some(label),
-                    own,
-                    design.map(part),
+                let (own, others) = (
+                    members.iter().map(|&at| values[at]).collect(),
                     placed.iter().map(part).collect(),
-                    Some(rows),
-                ));
+                );
+                let rows = members.iter().map(|&at| row_of(at) as u32).collect();
+                studies.push(study(members[0], own, design.map(part), others, Some(rows)));
             }
         }
         (studies, data.record)
     }
+}
+
+fn joined(factors: &[Factor]) -> Option<Groups> {
+    factors.iter().map(|factor| factor.levels().clone()).reduce(|outer, inner| outer.join(&inner))
 }

@@ -3,9 +3,9 @@
 use super::answer::variance_table;
 use super::design::{MOST_FACTORS, tiers};
 use super::{Answer, Error, Limits, Options, Sites, Study, effects, levels, plan};
-use crate::FlagKind;
-use crate::input::Groups;
-use crate::precision::{self, Analysis, Anova, Name, Squares};
+use crate::input::{Groups, Reading};
+use crate::precision::{self, Analysis, Anova, Name, Sample, Squares, Structure};
+use crate::{Flag, FlagKind};
 
 /// The difference of two results stays within this many SDs 95% of the time: about 1.96 √2.
 const TWO_RESULTS: f64 = 2.8;
@@ -54,6 +54,9 @@ pub(super) fn analyse(study: &Study, has_site: bool, options: &Options) -> Resul
     }
     answer.levels = levels::compare(&structure, &tiers[0].names, has_site);
     answer.analysis.flags.extend(levels::flags(&answer.levels, effects[0].0));
+    if !has_site && effects.len() > 1 {
+        answer.analysis.flags.extend(drift(&structure));
+    }
     answer.plan = plan::plan(&structure, &squares, &sums, &answer.analysis, model);
     Ok(answer)
 }
@@ -86,6 +89,24 @@ fn one_way(
         analysis.runs = None;
     }
     Ok(analysis)
+}
+
+/// The flag for a trend in the outermost factor's means, which are taken as repeat readings.
+fn drift(structure: &Structure) -> Option<Flag> {
+    let outermost = &structure.effects[0];
+    let means: Vec<_> =
+        structure.levels(outermost).iter().map(|level| Reading::Value(level.mean)).collect();
+    let flags =
+        precision::analyse(&Sample::repeats(&means), &precision::Options::default()).ok()?.flags;
+    let message = format!(
+        "The means by {} follow a trend or each depends on the one before, so later ones may differ \
+         more than the within-laboratory SD says. Look for ageing material or calibration.",
+        outermost.name
+    );
+    flags
+        .iter()
+        .any(|flag| flag.kind == FlagKind::Drift)
+        .then(|| Flag::new(FlagKind::Drift, message))
 }
 
 /// Checks that each factor divides the levels of the one before, and that readings divide the last.

@@ -195,12 +195,7 @@ impl Precision<'_> {
             .for_each(|(value, &of)| members[of as usize].push(write(value)));
         let rows =
             groups.names.iter().zip(members).map(|(name, own)| [name.clone(), own.join(", ")]);
-        let what = match self.kind() {
-            Kind::Runs => "Run",
-            Kind::Sites => "Site",
-            Kind::Gauge => "Part/operator",
-            Kind::Repeats | Kind::Specimens => "Specimen",
-        };
+        let what = if self.kind() == Kind::Runs { "Run" } else { "Specimen" };
         Some(Grid::new([what, "readings"], rows))
     }
 

@@ -228,7 +228,7 @@ fn classical(report: &Precision<'_>, anova: &Anova) -> Grid {
             significant(sd, 4),
             report.analysis.cv.map(|_| cv).unwrap_or_default(),
             limit.unwrap_or_default(),
-            format!("{df:.0}"),
+            uvl.map(|_| format!("{df:.0}")).unwrap_or_default(),
         ]
     };
     let Anova { repeatability, repeatability_df, within_lab, within_lab_df, .. } = *anova;

@@ -8,6 +8,7 @@ mod words;
 pub use batch::Studies;
 
 use super::{Account, Page, Precision};
+use crate::precision::Method;
 use crate::precision::study::{self, Answer, Design, Options};
 
 /// The answer to a study, with what it was made from.
@@ -34,10 +35,17 @@ impl Study<'_> {
         if !self.answer.profile.is_empty() {
             // The other figures are of the pooled sigma.
             page.figures.truncate(1);
+        } else if self.answer.analysis.engine == Method::Importance {
+            // The joint posterior's tails are too long to draw from a sample.
+            page.figures.truncate(3);
         }
         if self.study.is_summarised() {
             page.figures.remove(0);
             page.appendix = vec![("Summaries".into(), tables::summaries(self))];
+        }
+        let names: Vec<&str> = self.study.design().factors().iter().map(|one| one.name()).collect();
+        if let Some((_, listing)) = page.appendix.first_mut().filter(|_| !names.is_empty()) {
+            listing.head[0] = names.join("/");
         }
         page.figures.splice(0..0, figures::all(self));
         page.appendix.splice(

@@ -36,6 +36,10 @@ pub fn remedy(error: &Error, design: &Design<String>) -> Option<String> {
             "If each operator has parts of their own, use --run {}.",
             word(&format!("{operator},{part}"))
         ),
+        Error::Censored => {
+            let factors: Vec<&str> = design.factors().into_iter().map(String::as_str).collect();
+            format!("--specimen {} gives the repeatability.", word(&factors.join(",")))
+        }
         Error::CoarseStep => {
             "Leave out --resolution, for the precision of the readings as displayed.".into()
         }
