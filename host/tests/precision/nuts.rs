@@ -31,9 +31,11 @@ fn nuts_takes_over_for_censored_or_coarse_groups() {
                 &Options { resolution, ..Options::default() },
             )
             .unwrap();
+            // The core has an exact term for rounded specimens.
+            let by_nuts = resolution.is_none() || matches!(design, Design::Runs(_));
             assert!(
-                analysis.engine == Method::Nuts
-                    && analysis.reason.is_some()
+                (analysis.engine == Method::Nuts) == by_nuts
+                    && analysis.reason.is_some() == by_nuts
                     && analysis.converged(),
                 "{analysis:?}"
             );

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use bayeslet::crosscheck::{self, Comparison};
 use bayeslet::fleet::PriorTable;
 use bayeslet::input::{self, OptionError, Positive, Record, Table};
@@ -167,9 +167,9 @@ fn prior(option: &Option<PriorOption>) -> Result<Prior> {
     Ok(match option {
         None => Prior::Reference,
         Some(PriorOption::Family(prior)) => Prior::clone(prior),
-        Some(PriorOption::Table(path)) => {
-            Prior::Table(PriorTable::load(path).with_context(|| path.display().to_string())?)
-        }
+        Some(PriorOption::Table(path)) => Prior::Table(
+            PriorTable::load(path).map_err(|error| anyhow!("{}: {error}", path.display()))?,
+        ),
     })
 }
 

@@ -120,7 +120,7 @@ impl<'a> Posterior<'a> {
             (ln_density + ln_prior + ln_likelihood, draw)
         };
         let Resampled { draws, flag } =
-            importance::sample(&start.collect::<Vec<_>>(), options.seed, density);
+            importance::sample(&start.collect::<Vec<_>>(), options, density);
 
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(options.seed.rotate_left(32) ^ 1);
         let mut values = Vec::with_capacity(draws.len() * (last + 2));

@@ -10,9 +10,12 @@ use rand_distr::{Distribution, StandardUniform};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
+use crate::precision::Options;
 use crate::{Flag, FlagKind};
 
+/// The least draws, and the least that lie beyond each end of an interval.
 const DRAWS: usize = 16_384;
+const IN_TAIL: f64 = 40.0;
 const PILOT_POINTS: usize = 1024;
 const MOST_PILOTS: usize = 40;
 const MOST_POINTS: usize = 8 * DRAWS;
@@ -31,7 +34,7 @@ pub(super) struct Resampled<T> {
 /// centre and SD for each coordinate.
 pub(super) fn sample<T: Clone + Send>(
     start: &[(f64, f64)],
-    seed: u64,
+    options: &Options,
     density: impl Fn(&[f64]) -> (f64, T) + Sync,
 ) -> Resampled<T> {
     let width = start.len();
@@ -39,7 +42,7 @@ pub(super) fn sample<T: Clone + Send>(
         centre: start.iter().map(|start| start.0).collect(),
         root: Mat::from_fn(width, width, |row, column| f64::from(row == column) * start[row].1),
     };
-    let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
+    let rng = &mut Xoshiro256PlusPlus::seed_from_u64(options.seed);
     let mut efficiency = 0.0;
     for _ in 0..MOST_PILOTS {
         let points = proposal.points(PILOT_POINTS, rng, &density);
@@ -56,14 +59,15 @@ pub(super) fn sample<T: Clone + Send>(
         }
     }
 
-    let count = ((WANTED / efficiency) as usize).clamp(DRAWS, MOST_POINTS);
+    let kept = DRAWS.max((2.0 * IN_TAIL / (1.0 - options.level)) as usize);
+    let count = ((WANTED / efficiency) as usize).min(MOST_POINTS).max(kept);
     let mut points = proposal.points(count, rng, &density);
     points.sort_unstable_by(|a, b| a.position[0].total_cmp(&b.position[0]));
     let weights = weights(&points, 1.0);
-    let (mut draws, mut below) = (Vec::with_capacity(DRAWS), 0.0);
+    let (mut draws, mut below) = (Vec::with_capacity(kept), 0.0);
     for (point, weight) in points.iter().zip(&weights) {
         below += weight;
-        draws.resize((below * DRAWS as f64).round() as usize, point.kept.clone());
+        draws.resize((below * kept as f64).round() as usize, point.kept.clone());
     }
     let effective = effective(&weights);
     let message = format!(

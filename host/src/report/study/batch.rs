@@ -150,7 +150,10 @@ fn headline(groups: &[Group]) -> String {
     let has_verdicts = fail.is_some() || undecided.is_some() || pass.is_some();
     let rest = match has_verdicts {
         true => with("No limit was given", None),
-        false => Some(format!("The table has the scatter of {}.", count(groups.len(), "group"))),
+        false => Some(format!(
+            "The table has the scatter of {}.",
+            count(groups.iter().filter(|group| group.answer.is_ok()).count(), "group")
+        )),
     };
     let failed = sentence("NO ANSWER", &|group| group.answer.is_err());
     [fail, failed, undecided, pass, rest].into_iter().flatten().collect::<Vec<_>>().join(" ")

@@ -101,7 +101,12 @@ fn profile(report: &Study<'_>) -> String {
         )
     });
     let scale = if report.options.model.log { " of ln(reading)" } else { "" };
-    format!("From {}, the SD{scale} goes from about {low} to {high}.", precision.data())
+    let course = if low == high {
+        format!("is about {low}")
+    } else {
+        format!("goes from about {low} to {high}")
+    };
+    format!("From {}, the SD{scale} {course}.", precision.data())
 }
 
 fn quantitation(report: &Study<'_>) -> Option<String> {
