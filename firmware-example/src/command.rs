@@ -13,7 +13,10 @@ pub enum Command {
     MuPrior(Prior<'static>),
     SigmaPrior(Prior<'static>),
     Limit(Option<Limit>),
+    Independent(bool),
+    SelfTest { limit: f32, floor: Option<f32>, rails: Option<(Value, Value)> },
     Report,
+    Stability,
     Id(u32),
     Send,
     Save,
@@ -34,7 +37,7 @@ impl Command {
             return Ok(Self::Reading(Side::At, value(line)?));
         }
 
-        let mut words = Vec::<&str, 6>::new();
+        let mut words = Vec::<&str, 7>::new();
         for word in line.split_whitespace() {
             words.push(word).map_err(|_| UNKNOWN)?;
         }
@@ -47,6 +50,10 @@ impl Command {
             ["limit", "none"] => Self::Limit(None),
             ["limit", sd] => Self::Limit(Some(Limit::Sd(positive(sd)?))),
             ["limit-cv", percent] => Self::Limit(Some(Limit::Cv(positive(percent)?))),
+            ["noise", "auto"] => Self::Independent(false),
+            ["noise", "independent"] => Self::Independent(true),
+            ["selftest", limit, ref options @ ..] => self_test(positive(limit)?, options)?,
+            ["stability"] => Self::Stability,
             ["report"] => Self::Report,
             ["id", id] => Self::Id(whole(id)?),
             ["send"] => Self::Send,
@@ -77,6 +84,24 @@ fn new_series(options: &[&str]) -> Result<Command> {
         }
     }
     Ok(Command::New { grouping, scale, step })
+}
+
+fn self_test(limit: f32, mut options: &[&str]) -> Result<Command> {
+    let (mut floor, mut rails) = (None, None);
+    loop {
+        options = match options {
+            [] => return Ok(Command::SelfTest { limit, floor, rails }),
+            ["floor", sd, rest @ ..] => {
+                floor = Some(positive(sd)?);
+                rest
+            }
+            ["rails", low, high, rest @ ..] => {
+                rails = Some((value(low)?, value(high)?));
+                rest
+            }
+            _ => return Err(Error("`selftest LIMIT` takes `floor SD` and `rails LOW HIGH`")),
+        };
+    }
 }
 
 fn prior(text: &str) -> Result<Prior<'static>> {

@@ -3,8 +3,11 @@
 use crate::batch::Batch;
 use crate::command::Command;
 use crate::error::{Error, Result};
+use crate::health::Guard;
 use crate::report;
-use bayeslet_core::precision::{Grouping, Limit, Model, Prior, Scale, Series};
+use bayeslet_core::precision::{
+    Grouping, Limit, Model, Monitor, Prior, Scale, SelfTest, Series, Side, Value,
+};
 use bayeslet_core::wire::{self, Record, Sender, SigmaPrior};
 use defmt::info;
 
@@ -18,6 +21,8 @@ pub struct Instrument {
     /// A table that arrived as a frame. It stands in for the model's prior of sigma.
     table: Option<SigmaPrior>,
     limit: Option<Limit>,
+    is_independent: bool,
+    guard: Guard,
     /// The exit status: 1 after a fit that did not converge, 2 after refused input.
     pub status: i32,
 }
@@ -31,6 +36,8 @@ impl Instrument {
             model: Model::new(),
             table: None,
             limit: None,
+            is_independent: false,
+            guard: Guard::Off,
             status: 0,
         }
     }
@@ -40,6 +47,12 @@ impl Instrument {
             Command::Nothing => {}
             Command::Reading(side, value) => {
                 self.series.push(side, value)?;
+                if self.is_independent {
+                    self.series.forget_order();
+                }
+                if side == Side::At {
+                    self.guard.push(value, self.series.count())?;
+                }
                 if self.series.grouping() == Grouping::Repeats {
                     self.log_progress(self.series.count() - 1);
                 }
@@ -56,6 +69,9 @@ impl Instrument {
             Command::MuPrior(prior) => self.model.mu = prior,
             Command::SigmaPrior(prior) => (self.model.sigma, self.table) = (prior, None),
             Command::Limit(limit) => self.limit = limit,
+            Command::Independent(is_independent) => self.is_independent = is_independent,
+            Command::SelfTest { limit, floor, rails } => self.start_test(limit, floor, rails)?,
+            Command::Stability => report::stability(self.series.watch().readings())?,
             Command::Report => self.report()?,
             Command::Id(device) => self.sender.device = device,
             Command::Send => self.send()?,
@@ -89,6 +105,28 @@ impl Instrument {
     fn restart(&mut self, grouping: Grouping, scale: Scale, step: Option<f32>) {
         self.sender = Sender::new(self.sender.device, self.sender.series.wrapping_add(1));
         self.series = Series::new(grouping, scale, step);
+        self.guard = Guard::Off;
+    }
+
+    #[inline(never)]
+    fn start_test(
+        &mut self,
+        limit: f32,
+        floor: Option<f32>,
+        rails: Option<(Value, Value)>,
+    ) -> Result {
+        if (self.series.grouping(), self.series.scale()) != (Grouping::Repeats, Scale::Linear) {
+            return Err(Error("a self-test is of plain repeats, on the linear scale"));
+        }
+        let (mut test, mut monitor) = (SelfTest::new(limit), Monitor::new(limit));
+        if let Some(step) = self.series.step() {
+            (test, monitor) = (test.with_step(step), monitor.with_step(step));
+        }
+        test = floor.map_or(test, |floor| test.with_floor(floor));
+        test = rails.map_or(test, |(low, high)| test.with_rails(low, high));
+        test.check()?;
+        self.guard = Guard::Testing(test, monitor);
+        Ok(())
     }
 
     fn model(&self) -> Result<Model<'_>> {
@@ -118,6 +156,9 @@ impl Instrument {
     fn completed(&self) -> Result<Series> {
         let mut series = self.series.clone();
         series.end_group()?;
+        if self.is_independent {
+            series.forget_order();
+        }
         Ok(series)
     }
 
@@ -130,7 +171,8 @@ impl Instrument {
     fn send(&mut self) -> Result {
         let series = self.completed()?;
         let brief = report::brief(&self.model()?, &series);
-        Ok(self.sender.send(&series, brief, board::write_byte)?)
+        let health = self.guard.health(report::health(&self.model()?, &series, self.limit));
+        Ok(self.sender.send_with(&series, brief, health, board::write_byte)?)
     }
 
     /// The emulator forgets its flash, so the other end of the UART keeps the page.

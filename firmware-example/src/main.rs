@@ -6,6 +6,7 @@
 mod batch;
 mod command;
 mod error;
+mod health;
 mod instrument;
 mod number;
 mod report;

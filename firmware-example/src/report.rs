@@ -3,9 +3,10 @@
 use crate::error::Result;
 use crate::number::Rounded;
 use bayeslet_core::precision::{
-    AnyTerms, Conflict, Doubts, Grouping, Limit, Model, Scale, Series, Summary, Value, Verdict,
+    AnyTerms, Conflict, Doubts, Error, Grouping, Limit, Model, Readings, Scale, Series, Summary,
+    Value, Verdict,
 };
-use bayeslet_core::wire::Brief;
+use bayeslet_core::wire::{Brief, Health};
 use defmt::{info, warn};
 
 type Posterior<'a> = bayeslet_core::precision::Posterior<AnyTerms<'a>>;
@@ -34,6 +35,32 @@ pub fn brief(model: &Model, series: &Series) -> Option<Brief> {
     ask(model, series, |posterior| Ok(Brief::new(&posterior.report(LEVEL)?, LEVEL))).ok()
 }
 
+/// The verdict on the limit and the flags, for a frame.
+#[inline(never)]
+pub fn health(model: &Model, series: &Series, limit: Option<Limit>) -> Health {
+    let assess = |limit| ask(model, series, |posterior| Ok(posterior.assess(limit, LEVEL)?)).ok();
+    let verdict = limit.and_then(assess).map(|assessment| assessment.verdict);
+    let (doubts, conflict) = series.doubts(model);
+    Health { verdict, ..Health::UNKNOWN }.with_doubts(doubts, conflict)
+}
+
+/// Logs the Allan deviation at each octave, and the best length to average.
+#[inline(never)]
+pub fn stability(readings: &Readings) -> Result {
+    let best = readings.averages().best().ok_or(Error::TooFewReadings)?;
+    for average in readings.averages() {
+        let allan = average.allan(LEVEL)?;
+        let [deviation, lower, upper] =
+            [average.deviation, allan.lower, allan.upper].map(Rounded::new);
+        info!(
+            "  means of {}: Allan deviation {} ({} to {})",
+            average.readings, deviation, lower, upper
+        );
+    }
+    info!("  best to average {} readings", best.readings);
+    Ok(())
+}
+
 /// Logs the whole report. For runs, the CV and a limit are those of the repeatability.
 pub fn full(model: &Model, series: &Series, limit: Option<Limit>) -> Result {
     ask(model, series, |posterior| {
@@ -44,6 +71,9 @@ pub fn full(model: &Model, series: &Series, limit: Option<Limit>) -> Result {
             Grouping::Runs => describe_runs(posterior, series.scale()),
         }
     })?;
+    if let Some(worth) = series.worth().filter(|worth| worth.correlated) {
+        info!("  they are worth about {} independent ones", (worth.readings + 0.5) as u32);
+    }
     warn_of(series.doubts(model));
     limit.map_or(Ok(()), |limit| ask(model, series, |posterior| verdict(posterior, limit)))
 }
@@ -60,8 +90,8 @@ fn ask<T>(
 
 #[inline(never)]
 fn describe_runs(repeatability: &Posterior, scale: Scale) -> Result {
-    show_spread("between-run SD", repeatability.between_run()?.sigma(LEVEL)?);
-    let within_lab = repeatability.within_lab()?;
+    show_spread("between-run SD", repeatability.of_run_effect()?.sigma(LEVEL)?);
+    let within_lab = repeatability.of_new_reading()?;
     show_spread("within-lab SD", within_lab.sigma(LEVEL)?);
     describe_mu(&within_lab, scale)
 }
@@ -117,7 +147,7 @@ fn verdict(posterior: &Posterior, limit: Limit) -> Result {
         word, name, bound, probability
     );
     if let Some(more) = assessment.more_readings {
-        info!("  about {} more readings should decide it", more);
+        info!("  about {} more readings give an even chance of a verdict", more);
     }
     Ok(())
 }
@@ -128,7 +158,13 @@ fn warn_of((doubts, conflict): (Doubts, Conflict)) {
         warn!("outlier: {} lies far from the other readings, and is still counted", reading);
     }
     if doubts.drift {
-        warn!("drift: the readings follow a trend, or neighbours are alike");
+        warn!("drift: the readings follow a trend, or wander for as long as they were watched");
+    }
+    if doubts.correlated {
+        warn!("correlated: neighbours are alike, as behind a filter; the intervals allow for it");
+    }
+    if doubts.constant {
+        warn!("constant: all the readings are the same, as those of a dead input would be");
     }
     if doubts.coarse_resolution.is_some() {
         warn!("coarse-resolution: the readings take few values, so give the display's step");

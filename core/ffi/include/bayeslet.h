@@ -72,10 +72,13 @@
 #define BAYESLET_FLOATS_PER_PAIR 2
 
 // Room for the record of any BayesletReadings.
-#define BAYESLET_READINGS_BYTES 48
+#define BAYESLET_READINGS_BYTES 448
+
+// Room for the record of any BayesletPlain.
+#define BAYESLET_PLAIN_BYTES 48
 
 // Room for the record of any BayesletIntervals.
-#define BAYESLET_INTERVALS_BYTES 512
+#define BAYESLET_INTERVALS_BYTES 944
 
 // Room for the record of any BayesletSpecimens.
 #define BAYESLET_SPECIMENS_BYTES 320
@@ -84,7 +87,7 @@
 #define BAYESLET_RUNS_BYTES 352
 
 // Room for the record of any BayesletWatch.
-#define BAYESLET_WATCH_BYTES 256
+#define BAYESLET_WATCH_BYTES 768
 
 // Room for the record of any BayesletSender.
 #define BAYESLET_SENDER_BYTES 24
@@ -99,7 +102,7 @@
 #define BAYESLET_STREAM_BYTES 2104
 
 // Room for any frame that a device sends.
-#define BAYESLET_FRAME_BYTES 96
+#define BAYESLET_FRAME_BYTES 112
 
 // Success, or why a call was refused. `bayeslet_message` puts it in words.
 enum BayesletStatus
@@ -157,6 +160,10 @@ enum BayesletStatus
   BAYESLET_STATUS_NEEDS_WITHIN_LAB = 35,
   // The question is about the CV, and mu may be zero or less.
   BAYESLET_STATUS_NO_CV = 36,
+  // A specimen or a run has a censored reading.
+  BAYESLET_STATUS_CENSORED_IN_GROUP = 37,
+  // A self-test's floor, rails or greatest number of readings are impossible.
+  BAYESLET_STATUS_INVALID_TEST = 38,
   // The bins' edges are not finite and increasing, or their number is not 1 to 65,535.
   BAYESLET_STATUS_INVALID_BINS = 64,
   // There are no units.
@@ -231,36 +238,53 @@ typedef uint32_t BayesletVerdict;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// Where the solver stands.
-enum BayesletProgress
+// What is wrong with an input.
+enum BayesletFault
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-  // It needs more steps.
-  BAYESLET_PROGRESS_RUNNING,
-  // The KKT gap over all bins is within the tolerance.
-  BAYESLET_PROGRESS_CONVERGED,
-  // The iterations ran out.
-  BAYESLET_PROGRESS_ITERATION_LIMIT,
-  // More bins need weight than `atoms` allows.
-  BAYESLET_PROGRESS_WORKING_SET_FULL,
+  BAYESLET_FAULT_NONE,
+  // Its SD is over the limit.
+  BAYESLET_FAULT_NOISY,
+  // Its SD is under the floor.
+  BAYESLET_FAULT_QUIET,
+  // It has repeated one value for longer than its noise allows.
+  BAYESLET_FAULT_STUCK,
+  // A reading is at a rail, or beyond it.
+  BAYESLET_FAULT_RAILED,
+  // The greatest number of readings did not show that it meets the limits.
+  BAYESLET_FAULT_UNPROVEN,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
-typedef enum BayesletProgress BayesletProgress;
+typedef enum BayesletFault BayesletFault;
 #else
-typedef uint32_t BayesletProgress;
+typedef uint32_t BayesletFault;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// The running summary of repeat readings of one quantity.
+// A test of an input's noise that may be asked after every reading. The first verdict stands.
 typedef struct {
-  size_t opaque[12];
-} BayesletReadings;
+  size_t opaque[132];
+} BayesletSelfTest;
 
-// One of the BAYESLET_SCALE constants.
-typedef uint32_t BayesletScale;
+// What a self-test demands. All but the limit may be left at zero.
+typedef struct {
+  // The greatest SD of one reading, before rounding.
+  float limit;
+  // The least SD.
+  float floor;
+  // The step that readings are rounded to: 1 for a converter's counts.
+  float step;
+  // Unless they are equal, a reading at or beyond either rail fails.
+  float low_rail;
+  float high_rail;
+  // A wrong pass and a wrong fail each have a probability of at most 1 - level. Zero is 0.95.
+  float level;
+  // With no verdict after so many readings, the test fails. Zero is 100,000, which is the most.
+  uint32_t most_readings;
+} BayesletCriteria;
 
 // The exact sum of two floats, such as a nominal value and a small deviation from it.
 typedef struct {
@@ -269,6 +293,40 @@ typedef struct {
   // The rest; 0 for a plain float.
   float fine;
 } BayesletValue;
+
+// Where a self-test stands. While the verdict is undecided, it needs another reading.
+typedef struct {
+  BayesletVerdict verdict;
+  // Why it failed.
+  BayesletFault fault;
+} BayesletOutcome;
+
+// The running summary of repeat readings of one quantity, pushed in the order that they were taken.
+// From 20 readings on, its posterior allows for noise that is filtered, wanders or has heavy tails.
+typedef struct {
+  size_t opaque[110];
+} BayesletReadings;
+
+// Raises an alarm when the noise of a steady input rises over a limit, or the input sticks.
+typedef struct {
+  size_t opaque[18];
+} BayesletMonitor;
+
+// The verdict and the flags that a frame carries. Start from all zeros, and note what you have.
+typedef struct {
+  // 0 for none, or else 1 + a BayesletVerdict.
+  uint32_t verdict;
+  // One bit for each doubt and fault, as the wire format gives them.
+  uint32_t flags;
+} BayesletHealth;
+
+// Watches readings in their order, for outliers, drift and a coarse display.
+typedef struct {
+  size_t opaque[196];
+} BayesletWatch;
+
+// One of the BAYESLET_SCALE constants.
+typedef uint32_t BayesletScale;
 
 // The classical figures, on the model's scale.
 typedef struct {
@@ -348,7 +406,7 @@ typedef struct {
   BayesletVerdict verdict;
   // The probability that the limit is met.
   float probability;
-  // About how many more readings would decide it; 0 if it is decided or needs over a million.
+  // How many more readings give an even chance of a verdict; 0 if there is one, or over a million.
   uint32_t more_readings;
 } BayesletAssessment;
 
@@ -387,27 +445,57 @@ typedef struct {
   size_t length;
 } BayesletFrame;
 
+// All that BayesletReadings keep of up to 256 successive counts, in integers.
+typedef struct {
+  uint64_t opaque[18];
+} BayesletBlock;
+
+// What a series is worth, in independent normal readings.
+typedef struct {
+  // So many would give as good a mean.
+  float readings;
+  // Those of an equally good SD.
+  float degrees_of_freedom;
+  // Neighbouring readings are clearly alike, as behind a filter.
+  bool correlated;
+} BayesletWorth;
+
+// The scatter between the successive means of some number of readings.
+typedef struct {
+  // How many readings each mean is of.
+  uint32_t readings;
+  // The non-overlapping Allan deviation.
+  float deviation;
+  // Its posterior.
+  BayesletSummary allan;
+} BayesletAverage;
+
+// The count, mean and scatter of repeat readings. Its posterior is the textbook's, which holds only
+// for independent normal readings; otherwise use BayesletReadings.
+typedef struct {
+  size_t opaque[10];
+} BayesletPlain;
+
 // The running summary of readings that may be rounded or censored, at up to 32 distinct limits.
 typedef struct {
-  size_t opaque[120];
+  size_t opaque[228];
 } BayesletIntervals;
-
-// Watches readings in their order, for outliers, drift and a coarse display.
-typedef struct {
-  size_t opaque[64];
-} BayesletWatch;
 
 // Reasons to doubt that the readings are independent draws from one normal.
 typedef struct {
   // A reading lies too far from the others. It is not dropped.
   bool has_outlier;
-  // The readings follow a trend, or neighbours are correlated.
+  // The readings follow a trend, or wander for as long as they were watched.
   bool drift;
   // No step was given, and the readings take only a few values.
   bool coarse_resolution;
   BayesletValue outlier;
   // With a coarse resolution, about how far apart those values are.
   float spacing;
+  // Neighbours are alike, as behind a filter. The posterior allows for that.
+  bool correlated;
+  // All the readings are the same, as those of a dead input would be.
+  bool constant;
 } BayesletDoubts;
 
 // Equally spaced points from `low` to `high`, both included.
@@ -478,15 +566,6 @@ typedef struct {
   // A weight for each bin to start from, outside the workspace; null for none.
   const float *start;
 } BayesletSettings;
-
-// How good the solver's weights are. The figures come with the last step.
-typedef struct {
-  BayesletProgress progress;
-  float log_likelihood;
-  // Over all bins. No weights can raise the log-likelihood by more than this for each unit.
-  float kkt_gap;
-  uint32_t iterations;
-} BayesletOutcome;
 
 // Any likelihoods, which the solver asks for one row at a time.
 typedef struct {
@@ -565,6 +644,44 @@ extern "C" {
 
 // A status in plain words, as a constant string.
 const char *bayeslet_message(int32_t status);
+
+// Starts a test.
+BayesletStatus bayeslet_selftest_init(BayesletSelfTest *test, const BayesletCriteria *criteria);
+
+// Takes the next reading.
+BayesletStatus bayeslet_selftest_push(BayesletSelfTest *test,
+                                      BayesletValue reading,
+                                      BayesletOutcome *outcome);
+
+// Takes the next reading as an integer count.
+BayesletStatus bayeslet_selftest_push_count(BayesletSelfTest *test,
+                                            int32_t count,
+                                            BayesletOutcome *outcome);
+
+// Gives the readings that the test has used.
+BayesletStatus bayeslet_selftest_readings(const BayesletSelfTest *test, BayesletReadings *readings);
+
+// Starts a monitor. `step` is what readings are rounded to, or 0 if they are not.
+BayesletStatus bayeslet_monitor_init(BayesletMonitor *monitor, float limit, float step);
+
+// Takes the next reading, and gives the alarm that stands. It ends when the input has recovered.
+BayesletStatus bayeslet_monitor_push(BayesletMonitor *monitor,
+                                     BayesletValue reading,
+                                     BayesletFault *alarm);
+
+// Takes the next reading as an integer count.
+BayesletStatus bayeslet_monitor_push_count(BayesletMonitor *monitor,
+                                           int32_t count,
+                                           BayesletFault *alarm);
+
+// Notes where a self-test stands.
+BayesletStatus bayeslet_health_note_outcome(BayesletHealth *health, const BayesletSelfTest *test);
+
+// Notes a monitor's alarm, if one stands. It overrules an earlier pass.
+BayesletStatus bayeslet_health_note_alarm(BayesletHealth *health, const BayesletMonitor *monitor);
+
+// Notes a watch's doubts.
+BayesletStatus bayeslet_health_note_doubts(BayesletHealth *health, const BayesletWatch *watch);
 
 // Starts with no readings.
 BayesletStatus bayeslet_readings_init(BayesletReadings *readings, BayesletScale scale);
@@ -651,6 +768,66 @@ BayesletStatus bayeslet_readings_send(const BayesletReadings *readings,
                                       BayesletSender *sender,
                                       const BayesletReport *report,
                                       BayesletFrame *frame);
+
+// The same, with the device's verdict and flags.
+BayesletStatus bayeslet_readings_send_with(const BayesletReadings *readings,
+                                           BayesletSender *sender,
+                                           const BayesletReport *report,
+                                           const BayesletHealth *health,
+                                           BayesletFrame *frame);
+
+// Adds integer counts, in a fraction of the time that pushing each would take.
+BayesletStatus bayeslet_readings_push_block(BayesletReadings *readings,
+                                            const int32_t *counts,
+                                            size_t length);
+
+// Sums 1, 2, 4 and so on to 256 counts with no floating point, so that an interrupt can call it.
+BayesletStatus bayeslet_block_init(BayesletBlock *block, const int32_t *counts, size_t length);
+
+// Adds the counts of a block.
+BayesletStatus bayeslet_readings_add(BayesletReadings *readings, const BayesletBlock *block);
+
+// How many independent normal readings these are worth. Every posterior allows for it by itself.
+BayesletStatus bayeslet_readings_worth(const BayesletReadings *readings, BayesletWorth *worth);
+
+// Lets the readings so far count as independent and normal, as if their order were unknown.
+BayesletStatus bayeslet_readings_forget_order(BayesletReadings *readings);
+
+// The Allan deviation of means of 2^`octave` readings. There must be two such means.
+BayesletStatus bayeslet_readings_average(const BayesletReadings *readings,
+                                         uint32_t octave,
+                                         float level,
+                                         BayesletAverage *average);
+
+// The number of readings beyond which averaging is not shown to help.
+BayesletStatus bayeslet_readings_best_average(const BayesletReadings *readings, uint32_t *best);
+
+// Starts with no readings.
+BayesletStatus bayeslet_plain_init(BayesletPlain *plain, BayesletScale scale);
+
+// Adds a reading.
+BayesletStatus bayeslet_plain_push(BayesletPlain *plain, BayesletValue reading);
+
+// The posterior of sigma, with a central interval that holds `level` of it.
+BayesletStatus bayeslet_plain_sigma(const BayesletPlain *plain,
+                                    const BayesletModel *model,
+                                    float level,
+                                    BayesletSummary *sigma);
+
+// Sigma, mu and the next reading.
+BayesletStatus bayeslet_plain_report(const BayesletPlain *plain,
+                                     const BayesletModel *model,
+                                     float level,
+                                     BayesletReport *report);
+
+// Writes the state as a record, and gives its length. BAYESLET_PLAIN_BYTES always suffice.
+BayesletStatus bayeslet_plain_save(const BayesletPlain *plain,
+                                   uint8_t *buffer,
+                                   size_t capacity,
+                                   size_t *length);
+
+// Reads the record at the start of `bytes`, which may also be one of BayesletReadings.
+BayesletStatus bayeslet_plain_restore(BayesletPlain *plain, const uint8_t *bytes, size_t length);
 
 // Starts with no readings. `step` is the display's, or 0 if the readings are not rounded.
 BayesletStatus bayeslet_intervals_init(BayesletIntervals *intervals,
@@ -742,6 +919,16 @@ BayesletStatus bayeslet_intervals_send(const BayesletIntervals *intervals,
                                        BayesletSender *sender,
                                        const BayesletReport *report,
                                        BayesletFrame *frame);
+
+// The same, with the device's verdict and flags.
+BayesletStatus bayeslet_intervals_send_with(const BayesletIntervals *intervals,
+                                            BayesletSender *sender,
+                                            const BayesletReport *report,
+                                            const BayesletHealth *health,
+                                            BayesletFrame *frame);
+
+// Lets the readings so far count as independent, as if their order were unknown.
+BayesletStatus bayeslet_intervals_forget_order(BayesletIntervals *intervals);
 
 // As `bayeslet_intervals_report`, on an explicit grid. With no step, the readings are exact.
 BayesletStatus bayeslet_intervals_report_on(const BayesletIntervals *intervals,

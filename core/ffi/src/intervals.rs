@@ -1,6 +1,7 @@
 //! Readings that are rounded or censored.
 
 use crate::answer::{self, ask};
+use crate::health::BayesletHealth;
 use crate::memory::{State, array, array_mut};
 use crate::model::{BayesletLimit, BayesletModel, BayesletScale, BayesletValue, scale_of, step_of};
 use crate::results::{
@@ -16,7 +17,7 @@ use core::mem::MaybeUninit;
 /// The running summary of readings that may be rounded or censored, at up to 32 distinct limits.
 #[repr(C)]
 pub struct BayesletIntervals {
-    opaque: MaybeUninit<[usize; 120]>,
+    opaque: MaybeUninit<[usize; 228]>,
 }
 
 // SAFETY: it is only opaque words.
@@ -213,5 +214,25 @@ pub extern "C" fn bayeslet_intervals_send(
     report: Option<&BayesletReport>,
     frame: Option<&mut BayesletFrame>,
 ) -> BayesletStatus {
-    wire::send(State::get(intervals).map(Into::into), sender, report, frame)
+    wire::send(State::get(intervals).map(Into::into), sender, report, None, frame)
+}
+
+/// The same, with the device's verdict and flags.
+#[unsafe(no_mangle)]
+pub extern "C" fn bayeslet_intervals_send_with(
+    intervals: Option<&BayesletIntervals>,
+    sender: Option<&mut BayesletSender>,
+    report: Option<&BayesletReport>,
+    health: Option<&BayesletHealth>,
+    frame: Option<&mut BayesletFrame>,
+) -> BayesletStatus {
+    wire::send(State::get(intervals).map(Into::into), sender, report, health, frame)
+}
+
+/// Lets the readings so far count as independent, as if their order were unknown.
+#[unsafe(no_mangle)]
+pub extern "C" fn bayeslet_intervals_forget_order(
+    intervals: Option<&mut BayesletIntervals>,
+) -> BayesletStatus {
+    BayesletStatus::of(|| State::get_mut(intervals).map(Intervals::forget_order))
 }

@@ -17,7 +17,13 @@ mod results;
 mod answer;
 mod memory;
 
+mod health;
+
 mod readings;
+
+mod noise;
+
+mod plain;
 
 mod intervals;
 

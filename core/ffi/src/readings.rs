@@ -1,6 +1,7 @@
 //! Repeat readings of one quantity.
 
 use crate::answer::{self, ask};
+use crate::health::BayesletHealth;
 use crate::memory::{State, array, array_mut, output};
 use crate::model::{BayesletLimit, BayesletModel, BayesletScale, BayesletValue, scale_of};
 use crate::results::{
@@ -12,10 +13,11 @@ use crate::wire::{self, BayesletFrame, BayesletSender};
 use bayeslet_core::precision::Readings;
 use core::mem::MaybeUninit;
 
-/// The running summary of repeat readings of one quantity.
+/// The running summary of repeat readings of one quantity, pushed in the order that they were taken.
+/// From 20 readings on, its posterior allows for noise that is filtered, wanders or has heavy tails.
 #[repr(C)]
 pub struct BayesletReadings {
-    opaque: MaybeUninit<[usize; 12]>,
+    opaque: MaybeUninit<[usize; 110]>,
 }
 
 // SAFETY: it is only opaque words.
@@ -201,5 +203,17 @@ pub extern "C" fn bayeslet_readings_send(
     report: Option<&BayesletReport>,
     frame: Option<&mut BayesletFrame>,
 ) -> BayesletStatus {
-    wire::send(State::get(readings).map(Into::into), sender, report, frame)
+    wire::send(State::get(readings).map(Into::into), sender, report, None, frame)
+}
+
+/// The same, with the device's verdict and flags.
+#[unsafe(no_mangle)]
+pub extern "C" fn bayeslet_readings_send_with(
+    readings: Option<&BayesletReadings>,
+    sender: Option<&mut BayesletSender>,
+    report: Option<&BayesletReport>,
+    health: Option<&BayesletHealth>,
+    frame: Option<&mut BayesletFrame>,
+) -> BayesletStatus {
+    wire::send(State::get(readings).map(Into::into), sender, report, health, frame)
 }

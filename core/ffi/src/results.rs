@@ -95,24 +95,29 @@ pub enum BayesletVerdict {
     Fail,
 }
 
+impl From<Verdict> for BayesletVerdict {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Pass => Self::Pass,
+            Verdict::Fail => Self::Fail,
+            Verdict::Undecided => Self::Undecided,
+        }
+    }
+}
+
 /// A verdict, and what it rests on.
 #[repr(C)]
 pub struct BayesletAssessment {
     verdict: BayesletVerdict,
     /// The probability that the limit is met.
     probability: f32,
-    /// About how many more readings would decide it; 0 if it is decided or needs over a million.
+    /// How many more readings give an even chance of a verdict; 0 if there is one, or over a million.
     more_readings: u32,
 }
 
 impl From<Assessment> for BayesletAssessment {
     fn from(Assessment { verdict, probability, more_readings }: Assessment) -> Self {
-        let verdict = match verdict {
-            Verdict::Pass => BayesletVerdict::Pass,
-            Verdict::Fail => BayesletVerdict::Fail,
-            Verdict::Undecided => BayesletVerdict::Undecided,
-        };
-        Self { verdict, probability, more_readings: more_readings.unwrap_or(0) }
+        Self { verdict: verdict.into(), probability, more_readings: more_readings.unwrap_or(0) }
     }
 }
 
@@ -149,20 +154,28 @@ impl From<Conflict> for BayesletConflict {
 pub struct BayesletDoubts {
     /// A reading lies too far from the others. It is not dropped.
     has_outlier: bool,
-    /// The readings follow a trend, or neighbours are correlated.
+    /// The readings follow a trend, or wander for as long as they were watched.
     drift: bool,
     /// No step was given, and the readings take only a few values.
     coarse_resolution: bool,
     outlier: BayesletValue,
     /// With a coarse resolution, about how far apart those values are.
     spacing: f32,
+    /// Neighbours are alike, as behind a filter. The posterior allows for that.
+    correlated: bool,
+    /// All the readings are the same, as those of a dead input would be.
+    constant: bool,
 }
 
 impl From<Doubts> for BayesletDoubts {
-    fn from(Doubts { outlier, drift, coarse_resolution }: Doubts) -> Self {
+    fn from(
+        Doubts { outlier, drift, coarse_resolution, correlated, constant, .. }: Doubts,
+    ) -> Self {
         Self {
             has_outlier: outlier.is_some(),
             drift,
+            correlated,
+            constant,
             coarse_resolution: coarse_resolution.is_some(),
             outlier: outlier.map(Into::into).unwrap_or_default(),
             spacing: coarse_resolution.unwrap_or(0.0),

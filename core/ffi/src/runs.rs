@@ -232,5 +232,5 @@ pub extern "C" fn bayeslet_runs_send(
     report: Option<&BayesletReport>,
     frame: Option<&mut BayesletFrame>,
 ) -> BayesletStatus {
-    wire::send(State::get(runs).map(Into::into), sender, report, frame)
+    wire::send(State::get(runs).map(Into::into), sender, report, None, frame)
 }

@@ -142,5 +142,5 @@ pub extern "C" fn bayeslet_specimens_send(
     report: Option<&BayesletReport>,
     frame: Option<&mut BayesletFrame>,
 ) -> BayesletStatus {
-    wire::send(State::get(specimens).map(Into::into), sender, report, frame)
+    wire::send(State::get(specimens).map(Into::into), sender, report, None, frame)
 }

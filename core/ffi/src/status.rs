@@ -57,6 +57,10 @@ pub enum BayesletStatus {
     NeedsWithinLab = 35,
     /// The question is about the CV, and mu may be zero or less.
     NoCv = 36,
+    /// A specimen or a run has a censored reading.
+    CensoredInGroup = 37,
+    /// A self-test's floor, rails or greatest number of readings are impossible.
+    InvalidTest = 38,
     /// The bins' edges are not finite and increasing, or their number is not 1 to 65,535.
     InvalidBins = 64,
     /// There are no units.
@@ -163,7 +167,8 @@ causes!(PRECISION, precision::Error, message, {
     NoCommonMean => NoCommonMean,
     NeedsWithinLab => NeedsWithinLab,
     NoCv => NoCv,
-    CensoredInGroup => InvalidArgument,
+    CensoredInGroup => CensoredInGroup,
+    InvalidTest => InvalidTest,
 });
 
 causes!(MIXTURE, mixture::Error, cause, {

@@ -12,7 +12,7 @@ use core::mem::MaybeUninit;
 /// Watches readings in their order, for outliers, drift and a coarse display.
 #[repr(C)]
 pub struct BayesletWatch {
-    opaque: MaybeUninit<[usize; 64]>,
+    opaque: MaybeUninit<[usize; 196]>,
 }
 
 // SAFETY: it is only opaque words.

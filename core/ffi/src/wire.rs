@@ -1,26 +1,29 @@
 //! Saved state, frames and prior tables.
 
+use crate::health::BayesletHealth;
 use crate::memory::{State, array, array_mut, given, output};
 use crate::model::{BayesletPrior, BayesletScale, scale_of};
 use crate::results::{BayesletReport, BayesletSummary};
 use crate::status::{BayesletStatus, Result};
 use bayeslet_core::mixture::{FittedPopulation, Stream};
-use bayeslet_core::precision::{Intervals, Readings, Runs, Specimens, Watch};
+use bayeslet_core::precision::{Intervals, Plain, Readings, Runs, Specimens, Watch};
 use bayeslet_core::wire::{
-    self, Brief, Digest, Estimate, Receiver, Record, Sender, SigmaPrior, Telemetry,
+    self, Brief, Digest, Estimate, Health, Receiver, Record, Sender, SigmaPrior, Telemetry,
 };
 use core::mem::MaybeUninit;
 
 /// Room for the record of any BayesletReadings.
-pub const BAYESLET_READINGS_BYTES: usize = 48;
+pub const BAYESLET_READINGS_BYTES: usize = 448;
+/// Room for the record of any BayesletPlain.
+pub const BAYESLET_PLAIN_BYTES: usize = 48;
 /// Room for the record of any BayesletIntervals.
-pub const BAYESLET_INTERVALS_BYTES: usize = 512;
+pub const BAYESLET_INTERVALS_BYTES: usize = 944;
 /// Room for the record of any BayesletSpecimens.
 pub const BAYESLET_SPECIMENS_BYTES: usize = 320;
 /// Room for the record of any BayesletRuns.
 pub const BAYESLET_RUNS_BYTES: usize = 352;
 /// Room for the record of any BayesletWatch.
-pub const BAYESLET_WATCH_BYTES: usize = 256;
+pub const BAYESLET_WATCH_BYTES: usize = 768;
 /// Room for the record of any BayesletSender.
 pub const BAYESLET_SENDER_BYTES: usize = 24;
 /// Room for the record of any BayesletSigmaPrior.
@@ -30,11 +33,12 @@ pub const BAYESLET_POPULATION_BYTES: usize = 400;
 /// Room for the record of any BayesletStream.
 pub const BAYESLET_STREAM_BYTES: usize = 2104;
 /// Room for any frame that a device sends.
-pub const BAYESLET_FRAME_BYTES: usize = 96;
+pub const BAYESLET_FRAME_BYTES: usize = 112;
 
 // cbindgen copies only literals into the header.
 const _: () = {
     assert!(Readings::MAX_BYTES <= BAYESLET_READINGS_BYTES);
+    assert!(Plain::MAX_BYTES <= BAYESLET_PLAIN_BYTES);
     assert!(<Intervals>::MAX_BYTES <= BAYESLET_INTERVALS_BYTES);
     assert!(Specimens::MAX_BYTES <= BAYESLET_SPECIMENS_BYTES);
     assert!(<Runs>::MAX_BYTES <= BAYESLET_RUNS_BYTES);
@@ -89,6 +93,7 @@ pub fn send(
     digest: Result<Digest>,
     sender: Option<&mut BayesletSender>,
     report: Option<&BayesletReport>,
+    health: Option<&BayesletHealth>,
     frame: Option<&mut BayesletFrame>,
 ) -> BayesletStatus {
     let estimate =
@@ -101,7 +106,9 @@ pub fn send(
     BayesletStatus::of(|| {
         let (sender, frame) = (given(sender)?, given(frame)?);
         let (mut advanced, mut room) = (Sender::from(&*sender), frame.bytes.iter_mut());
-        advanced.send(digest?, brief, |byte| room.next().map_or((), |place| *place = byte))?;
+        let health = health.map_or(Ok(Health::UNKNOWN), BayesletHealth::to_core)?;
+        let put = |byte| room.next().map_or((), |place| *place = byte);
+        advanced.send_with(digest?, brief, health, put)?;
         frame.length = BAYESLET_FRAME_BYTES - room.len();
         sender.sequence = advanced.sequence;
         Ok(())

@@ -2,8 +2,9 @@
 
 use super::float::exp;
 use super::grid::Search;
+use super::prior::LogPrior;
 use super::terms::Terms;
-use super::{Data, Error, Model, Prior, Value};
+use super::{Assessment, Data, Error, Limit, Model, Posterior, Prior, Value};
 use crate::math::normal;
 
 /// Each prior's central interval is set beside that of the data alone, at this level. Data that do
@@ -54,16 +55,27 @@ impl<'a> Model<'a> {
     }
 }
 
+impl<T: Terms> Posterior<T> {
+    /// The data's own assessment, if they put sigma above all that its prior allows.
+    #[inline(never)]
+    pub(super) fn assess_against_prior(&self, limit: Limit, level: f32) -> Option<Assessment> {
+        let (terms, prior) = self.terms().without_prior();
+        let highest = (!prior.is_reference()).then(|| ln_central_interval(&prior).1)?;
+        let alone = Self::fit(terms);
+        let alone = alone.as_ref().ok().filter(|alone| alone.curve().quantile(TAIL) > highest)?;
+        alone.assess_as_it_stands(limit, level).ok()
+    }
+}
+
 /// The central interval of a proper prior on a positive quantity.
 fn central_interval(prior: &Prior) -> Result<Option<(f32, f32)>, Error> {
     let Some(unit) = prior.typical()? else { return Ok(None) };
-    let prior = prior.on_log_axis(unit, 0.0)?;
-    let ln_density = |t: f32| prior.ln_density(t, exp(t));
-    let search =
-        Search { density: &ln_density, landmarks: &[0.0], spread: 0.5, grain: f32::INFINITY };
-    Ok(Some(
-        search.fit(|curve| {
-            (unit * exp(curve.quantile(TAIL)), unit * exp(curve.quantile(1.0 - TAIL)))
-        }),
-    ))
+    let (lower, upper) = ln_central_interval(&prior.on_log_axis(unit, 0.0)?);
+    Ok(Some((unit * exp(lower), unit * exp(upper))))
+}
+
+fn ln_central_interval(prior: &LogPrior) -> (f32, f32) {
+    let (ln_density, landmarks) = (|t: f32| prior.ln_density(t, exp(t)), &[prior.mode]);
+    Search { density: &ln_density, landmarks, spread: 0.5, grain: f32::INFINITY }
+        .fit(|curve| (curve.quantile(TAIL), curve.quantile(1.0 - TAIL)))
 }

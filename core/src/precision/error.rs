@@ -50,6 +50,8 @@ pub enum Error {
     NoCv,
     /// A specimen or a run has a censored reading.
     CensoredInGroup,
+    /// A self-test's floor, rails or greatest number of readings are impossible.
+    InvalidTest,
 }
 
 impl Error {
@@ -81,6 +83,9 @@ impl Error {
                 "for runs, ask the within-lab posterior about mu and future readings"
             }
             Self::CensoredInGroup => "specimens and runs take no censored readings",
+            Self::InvalidTest => {
+                "a self-test needs a floor under its limit, rising rails, and 1 to 100,000 readings"
+            }
             Self::NoCv => "the CV means nothing here: there is no one mean clearly above zero",
         }
     }

@@ -86,7 +86,7 @@ impl Model<'_> {
         table: &'t mut [f32],
     ) -> Result<ExplicitPosterior<'t>, Error> {
         ExplicitPosterior::new(
-            &Inexact::new(self, &data.tally, &data.cells, 1.0)?,
+            &Inexact::new(self, &data.tally, &data.cells, data.worth(), 1.0)?,
             mu,
             sigma,
             table,
@@ -144,8 +144,8 @@ impl<'t> ExplicitPosterior<'t> {
     /// Sigma, mu and the next reading, with central intervals at `level`.
     pub fn report(&self, level: f32) -> Result<Report, Error> {
         let (frame, anchor) = (self.axes.frame, self.axes.frame.anchor());
-        let mu = self.mu_offset(level)?.map(&|offset| anchor.plus(offset).to_f32())?;
-        let next = self.next_offset(level)?.map(&|offset| frame.reading(offset).to_f32())?;
+        let mu = self.mu_offset(level)?.map_to_floats(&|offset| anchor.plus(offset))?;
+        let next = self.next_offset(level)?.map_to_floats(&|offset| frame.reading(offset))?;
         Ok(Report { count: self.count, sigma: self.sigma(level)?, mu: Some(mu), next: Some(next) })
     }
 

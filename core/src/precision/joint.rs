@@ -50,7 +50,7 @@ impl<'a, T: Terms> Joint<'a, T> {
     /// The mean, on the model's scale.
     pub fn mu(&self, level: f32) -> Result<Summary, Error> {
         let anchor = self.axes().frame.anchor();
-        self.mu_offset(level)?.map(&|offset| anchor.plus(offset).to_f32())
+        self.mu_offset(level)?.map_to_floats(&|offset| anchor.plus(offset))
     }
 
     /// The mean, as an offset from the posterior's [`origin`](Posterior::origin).
@@ -69,7 +69,7 @@ impl<'a, T: Terms> Joint<'a, T> {
     /// The next reading before rounding, in the readings' unit. On the log scale it has no mean.
     pub fn next(&self, level: f32) -> Result<Summary, Error> {
         let frame = self.axes().frame;
-        self.next_offset(level)?.map(&|offset| frame.reading(offset).to_f32())
+        self.next_offset(level)?.map_to_floats(&|offset| frame.reading(offset))
     }
 
     /// The next reading, as an offset from the posterior's [`origin`](Posterior::origin).

@@ -2,7 +2,7 @@
 
 use super::data::{Cell, Tally};
 use super::terms::{Exact, Inexact, Nested, Pooled, Terms};
-use super::{Error, Intervals, Posterior, Prior, Readings, Runs, Specimens};
+use super::{Error, Intervals, Plain, Posterior, Prior, Readings, Runs, Specimens, Worth};
 
 /// The priors. One model can serve many channels.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -54,10 +54,28 @@ pub trait Data {
 impl Data for Readings {
     type Terms<'a> = Exact<'a>;
 
-    #[inline(never)]
+    #[inline]
     fn posterior<'a>(&'a self, model: &Model<'a>) -> Result<Posterior<Exact<'a>>, Error> {
-        Posterior::fit(Exact::new(model, self)?)
+        posterior_of_worth(model, self.plain(), self.worth())
     }
+}
+
+impl Data for Plain {
+    type Terms<'a> = Exact<'a>;
+
+    #[inline]
+    fn posterior<'a>(&'a self, model: &Model<'a>) -> Result<Posterior<Exact<'a>>, Error> {
+        posterior_of_worth(model, self, Worth::independent(self.count()))
+    }
+}
+
+#[inline(never)]
+pub(super) fn posterior_of_worth<'a>(
+    model: &Model<'a>,
+    readings: &Plain,
+    worth: Worth,
+) -> Result<Posterior<Exact<'a>>, Error> {
+    Posterior::fit(Exact::new(model, readings, worth)?)
 }
 
 impl<const PATTERNS: usize> Data for Specimens<PATTERNS> {
@@ -83,7 +101,7 @@ impl<const N: usize> Data for Intervals<N> {
 
     #[inline]
     fn posterior<'a>(&'a self, model: &Model<'a>) -> Result<Posterior<Inexact<'a>>, Error> {
-        posterior_of_cells(model, &self.tally, &self.cells)
+        posterior_of_cells(model, &self.tally, &self.cells, self.worth())
     }
 }
 
@@ -92,13 +110,14 @@ pub(super) fn posterior_of_cells<'a>(
     model: &Model<'a>,
     tally: &Tally,
     cells: &'a [Cell],
+    worth: Worth,
 ) -> Result<Posterior<Inexact<'a>>, Error> {
     // Cells are pooled if they are narrow beside the scatter. A prior can put sigma well below that.
-    let mut terms = Inexact::new(model, tally, cells, 1.0)?;
+    let mut terms = Inexact::new(model, tally, cells, worth, 1.0)?;
     if terms.pools_cells() && !matches!(model.sigma, Prior::Reference) {
         let sigma = median_sigma(terms)?;
         if sigma < 0.7 {
-            terms = Inexact::new(model, tally, cells, sigma)?;
+            terms = Inexact::new(model, tally, cells, worth, sigma)?;
         }
     }
     Posterior::fit(terms)

@@ -8,7 +8,7 @@ use super::error::{positive, valid_level};
 use super::float::{exp, ln, sqrt};
 use super::grid::{Curve, Density, FLOOR, Search};
 use super::terms::Terms;
-use super::{Assessment, Error, Joint, Limit, Report, Scale, Summary, Value};
+use super::{Assessment, Error, Joint, Limit, Report, Scale, Summary, Value, Verdict};
 use crate::math::{Real, normal};
 
 /// The grid stays within this distance of the data's ln SD, so that sigma² stays within `f32`.
@@ -108,8 +108,18 @@ impl<T: Terms> Posterior<T> {
         Ok(self.or_zero(within))
     }
 
-    /// Whether the limit is met, with probability `level` or more.
+    /// Whether the limit is met, with probability `level` or more, for a number of readings that was
+    /// fixed beforehand. To ask after every reading, use a [`SelfTest`](super::SelfTest).
+    ///
+    /// No pass rests on a prior of sigma that the readings contradict: they are then judged alone.
     pub fn assess(&self, limit: Limit, level: f32) -> Result<Assessment, Error> {
+        let assessment = self.assess_as_it_stands(limit, level)?;
+        let is_pass = assessment.verdict == Verdict::Pass;
+        Ok(is_pass.then(|| self.assess_against_prior(limit, level)).flatten().unwrap_or(assessment))
+    }
+
+    #[inline(never)]
+    pub(super) fn assess_as_it_stands(&self, limit: Limit, level: f32) -> Result<Assessment, Error> {
         let probability = self.probability_within(limit)?;
         let setting = self.terms.setting();
         let (bound, spread) = match limit.on_sigma(self.scale()) {

@@ -88,11 +88,11 @@ impl<'a> Prior<'a> {
     /// The prior of a positive quantity, measured in `unit`s. `blur` is r² / 12 in those units.
     pub(super) fn on_log_axis(&self, unit: f32, blur: f32) -> Result<LogPrior<'a>, Error> {
         let Some(typical) = self.typical()? else {
-            return Ok(LogPrior { mode: f32::NAN, family: Family::Reference { blur } });
+            return Ok(LogPrior { mode: f32::NAN, blur, family: Family::Reference });
         };
         let ratio = positive(typical / unit, Error::OutOfRange)?;
         let family = match *self {
-            Self::Reference => Family::Reference { blur },
+            Self::Reference => Family::Reference,
             Self::Normal { mean, sd } => {
                 Family::Normal { mean: mean.to_f32() / unit, per_sd: unit / sd }
             }
@@ -101,7 +101,7 @@ impl<'a> Prior<'a> {
             Self::LogNormal { log_sd, .. } => Family::LogNormal { per_sd: 1.0 / log_sd },
             Self::Table(table) => Family::Table(Table { first: table.first - ln(unit), ..table }),
         };
-        Ok(LogPrior { mode: ln(ratio), family })
+        Ok(LogPrior { mode: ln(ratio), blur, family })
     }
 }
 
@@ -168,12 +168,14 @@ impl Table<'_> {
 pub struct LogPrior<'a> {
     /// A point near the mode; NaN if there is none.
     pub mode: f32,
+    /// What the default prior takes of the display step.
+    blur: f32,
     family: Family<'a>,
 }
 
 #[derive(Clone, Copy, Debug)]
 enum Family<'a> {
-    Reference { blur: f32 },
+    Reference,
     Normal { mean: f32, per_sd: f32 },
     Gamma { shape: f32, per_mean: f32 },
     LogNormal { per_sd: f32 },
@@ -181,9 +183,14 @@ enum Family<'a> {
 }
 
 impl LogPrior<'_> {
+    /// The default prior, on the same axis.
+    pub fn forgotten(&self) -> Self {
+        Self { mode: f32::NAN, blur: self.blur, family: Family::Reference }
+    }
+
     /// Whether this is the default prior.
     pub fn is_reference(&self) -> bool {
-        matches!(self.family, Family::Reference { .. })
+        matches!(self.family, Family::Reference)
     }
 
     /// The landmarks of a posterior, given those of its data and of a conflict with the prior of mu.
@@ -201,8 +208,8 @@ impl LogPrior<'_> {
     pub fn ln_density(&self, t: f32, x: f32) -> f32 {
         let half_square = |z: f32| 0.5 * z * z;
         match self.family {
-            Family::Reference { blur: 0.0 } => 0.0,
-            Family::Reference { blur } => -ln(1.0 + blur / (x * x)),
+            Family::Reference if self.blur == 0.0 => 0.0,
+            Family::Reference => -ln(1.0 + self.blur / (x * x)),
             Family::Normal { mean, per_sd } => t - half_square((x - mean) * per_sd),
             Family::Gamma { shape, per_mean } => shape * ((t - self.mode) - (x * per_mean - 1.0)),
             Family::LogNormal { per_sd } => -half_square((t - self.mode) * per_sd),

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Error;
 use super::error::in_range;
+use super::{Error, Value};
 use crate::math::Real;
 
 /// A posterior's mean, median and central interval.
@@ -30,6 +30,21 @@ impl Summary {
             (change(self.lower).at_most(median), change(self.upper).at_least(median));
         let mean = self.mean.map(change).filter(|mean| mean.is_finite());
         in_range(lower).and(in_range(upper)).map(|_| Self { mean, median, lower, upper })
+    }
+
+    /// The same for a change to values with more digits than an `f32`. The ends are rounded outwards,
+    /// so that the interval holds what it did, and is never empty.
+    pub(super) fn map_to_floats(&self, change: &dyn Fn(f32) -> Value) -> Result<Self, Error> {
+        self.map(&|x| {
+            let (nearest, rest) = change(x).parts();
+            if x == self.lower && rest < 0.0 {
+                nearest.next_down()
+            } else if x == self.upper && rest > 0.0 {
+                nearest.next_up()
+            } else {
+                nearest
+            }
+        })
     }
 }
 

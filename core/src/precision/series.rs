@@ -1,11 +1,12 @@
 //! Readings under a design that is chosen at run time: one owner of the summary and its watches.
 
+use super::course::RunMeans;
 use super::data::Side;
 use super::model::posterior_of_cells;
 use super::terms::AnyTerms;
 use super::{
     Conflict, Data, Doubts, Error, Intervals, Model, Posterior, Prior, Readings, Runs, Scale,
-    Specimens, Value, Watch,
+    Specimens, Value, Watch, Worth,
 };
 
 /// How the readings are taken.
@@ -46,11 +47,12 @@ pub struct Series<const SIZES: usize = 8> {
 /// What a series keeps beside its watch.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[allow(clippy::large_enum_variant, reason = "there is no heap")]
 pub(crate) enum Kept<const SIZES: usize> {
     Exact,
     Inexact(Intervals),
     Specimens(Specimens),
-    Runs { runs: Runs<SIZES>, means: Watch },
+    Runs { runs: Runs<SIZES>, means: RunMeans },
 }
 
 impl<const SIZES: usize> Series<SIZES> {
@@ -65,7 +67,7 @@ impl<const SIZES: usize> Series<SIZES> {
             }
             (Grouping::Runs, _) => Kept::Runs {
                 runs: step.map_or(Runs::on(scale), |step| Runs::on(scale).with_step(step)),
-                means: Watch::on(Scale::Linear),
+                means: RunMeans::EMPTY,
             },
         };
         Self { watch: step.map_or(Watch::on(scale), |step| Watch::on(scale).with_step(step)), kept }
@@ -79,19 +81,34 @@ impl<const SIZES: usize> Series<SIZES> {
     /// Ends the specimen or the run that is under way, if there is one.
     pub fn end_group(&mut self) -> Result<(), Error> {
         let Some(mean) = self.watch.readings().mean() else { return Ok(()) };
-        let mut watch = self.watch;
         match &mut self.kept {
-            Kept::Exact | Kept::Inexact(_) => {}
-            Kept::Specimens(specimens) => specimens.add(&watch.end_group()?)?,
+            Kept::Exact | Kept::Inexact(_) => return Ok(()),
+            Kept::Specimens(specimens) => specimens.add(self.watch.readings())?,
             Kept::Runs { runs, means } => {
-                let mut with_this = *means;
-                with_this.push(mean)?;
-                runs.add(&watch.end_group()?)?;
+                let with_this = means.with(mean)?;
+                runs.add(self.watch.readings())?;
                 *means = with_this;
             }
         }
-        self.watch = watch;
-        Ok(())
+        // The watch takes any group that the summary has taken.
+        self.watch.end_group().map(drop)
+    }
+
+    /// Lets the readings so far count as independent and normal, as if their order were unknown.
+    pub fn forget_order(&mut self) {
+        self.watch.forget_order();
+        if let Kept::Inexact(intervals) = &mut self.kept {
+            intervals.forget_order();
+        }
+    }
+
+    /// How many independent normal readings repeats are worth. Groups count as independent.
+    pub fn worth(&self) -> Option<Worth> {
+        match &self.kept {
+            Kept::Exact => Some(self.watch.readings().worth()),
+            Kept::Inexact(intervals) => Some(intervals.worth()),
+            _ => None,
+        }
     }
 
     /// How the readings are taken.
@@ -106,6 +123,11 @@ impl<const SIZES: usize> Series<SIZES> {
     /// Whether the model is of the readings or of their logarithms.
     pub const fn scale(&self) -> Scale {
         self.watch.readings().scale()
+    }
+
+    /// The display's step, if one was given.
+    pub const fn step(&self) -> Option<f32> {
+        self.watch.given_step()
     }
 
     /// The readings that a posterior rests on: not those of a group that is under way.
@@ -138,9 +160,7 @@ impl<const SIZES: usize> Series<SIZES> {
     pub fn doubts(&self, model: &Model) -> (Doubts, Conflict) {
         let doubts = match &self.kept {
             Kept::Inexact(_) => self.doubts_under_posterior(model),
-            Kept::Runs { means, .. } => {
-                Doubts { drift: means.doubts().drift, ..self.watch.doubts() }
-            }
+            Kept::Runs { means, .. } => Doubts { drift: means.drift(), ..self.watch.doubts() },
             _ => self.watch.doubts(),
         };
         // Readings that give no answer without the priors cannot contradict them.
@@ -157,26 +177,33 @@ impl<const SIZES: usize> Series<SIZES> {
 
     #[inline(never)]
     fn push_value(&mut self, side: Side, value: Value) -> Result<(), Error> {
-        let mut watch = self.watch;
         // On the log scale a displayed zero is censored too, below half a step.
-        let is_zero = self.scale() == Scale::Log && watch.has_step() && value.to_f32() == 0.0;
+        let is_zero = self.scale() == Scale::Log && self.step().is_some() && value.to_f32() == 0.0;
         let is_censored = side != Side::At || is_zero;
-        if is_censored {
-            watch.push_censored();
-        } else {
-            watch.push(value)?;
-        }
         match &mut self.kept {
+            Kept::Inexact(intervals) if !is_censored => {
+                self.watch.admits(value)?;
+                intervals.push_on(side, value)?;
+            }
             Kept::Inexact(intervals) => intervals.push_on(side, value)?,
             _ if !is_censored => {}
-            Kept::Exact => {
-                let mut intervals = Intervals::from(*watch.readings());
-                intervals.push_on(side, value)?;
-                self.kept = Kept::Inexact(intervals);
-            }
+            Kept::Exact => self.censor(side, value)?,
             _ => return Err(Error::CensoredInGroup),
         }
-        self.watch = watch;
+        if is_censored {
+            self.watch.push_censored();
+            return Ok(());
+        }
+        self.watch.push(value)
+    }
+
+    /// The first censored reading turns exact ones into intervals.
+    #[cold]
+    #[inline(never)]
+    fn censor(&mut self, side: Side, value: Value) -> Result<(), Error> {
+        let mut intervals = Intervals::from(*self.watch.readings());
+        intervals.push_on(side, value)?;
+        self.kept = Kept::Inexact(intervals);
         Ok(())
     }
 }
@@ -193,7 +220,7 @@ impl<const SIZES: usize> Data for Series<SIZES> {
             }
             // Other priors on mu have no closed form, and need a grid in each row.
             Kept::Exact => {
-                Ok(posterior_of_cells(model, &(*readings).into(), &[])?
+                Ok(posterior_of_cells(model, &readings.plain().into(), &[], readings.worth())?
                     .with_terms(AnyTerms::Inexact))
             }
             Kept::Inexact(intervals) => any(intervals, model, AnyTerms::Inexact),
@@ -216,14 +243,14 @@ fn any<'a, D: Data>(
 /// The posterior of runs has the repeatability as its sigma. These give the other two SDs.
 impl Posterior<AnyTerms<'_>> {
     /// The posterior whose sigma is the SD of the run effect.
-    pub fn between_run(&self) -> Result<Self, Error> {
+    pub fn of_run_effect(&self) -> Result<Self, Error> {
         let &AnyTerms::Nested(terms) = self.terms() else { return Err(Error::TooFewRuns) };
         Ok(self.clone().with_terms(|_| terms).between_run()?.with_terms(AnyTerms::Nested))
     }
 
     /// The posterior whose sigma is the whole SD of one new reading: for runs, the within-laboratory
     /// SD. It answers for mu and future readings.
-    pub fn within_lab(&self) -> Result<Self, Error> {
+    pub fn of_new_reading(&self) -> Result<Self, Error> {
         self.clone().into_whole()
     }
 }

@@ -1,7 +1,7 @@
 //! Whether a device meets a claim.
 
 use super::error::valid_level;
-use super::float::{exp, ln, ln_1p, sqrt};
+use super::float::{exp, ln, ln_1p, rough_ln, sqrt};
 use super::{Error, Scale, Summary};
 use crate::math::{Real, normal};
 
@@ -32,7 +32,7 @@ impl Limit {
 }
 
 /// The answer to "does it meet the limit?".
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Verdict {
     /// It does, with at least the probability asked for.
@@ -51,8 +51,8 @@ pub struct Assessment {
     pub verdict: Verdict,
     /// The probability that the limit is met.
     pub probability: f32,
-    /// When undecided, about how many more readings would decide it if they scatter like these.
-    /// `None` if that is over a million: the device is as good as at the limit.
+    /// When undecided, how many more readings would give an even chance of a verdict, by the
+    /// posterior predictive. `None` if that is over a million.
     pub more_readings: Option<u32>,
 }
 
@@ -77,24 +77,42 @@ impl Assessment {
             (Verdict::Fail, None)
         } else {
             let more = more_degrees(level, bound, spread) * readings_per_degree;
-            (Verdict::Undecided, (more < 1e6).then_some((more as u32).saturating_add(1)))
+            (Verdict::Undecided, (more < 1e6).then_some(((more + 0.9) as u32).max(1)))
         };
         Ok(Self { verdict, probability, more_readings })
     }
 }
 
-/// The degrees of freedom still needed to decide, if the sample SD stays where it is.
+/// The further degrees of freedom that give an even chance of a verdict.
 ///
-/// By Wilson and Hilferty, (s / sigma)^⅔ is normal with mean 1 − a² and SD a = √(2 / 9ν).
+/// By Wilson and Hilferty, (s / sigma)^⅔ is normal with mean 1 − a² and SD a = √(2 / 9ν). So the ratio
+/// of the future variance to the present one, which is Fisher's F, has Paulson's approximation.
 fn more_degrees(level: f32, bound: f32, spread: &Summary) -> f32 {
     let root = |ratio: f32| exp(ln(ratio) * (2.0 / 3.0));
-    let degrees = |a: f32| 2.0 / (9.0 * a * a);
     // The posterior's width gives a, from a / (1 − a²) = half.
     let half = 0.5 * (root(spread.median / spread.lower) - root(spread.median / spread.upper));
-    let now = 2.0 * half / (1.0 + sqrt(1.0 + 4.0 * half * half));
-    // A verdict needs 1 − a² ∓ z a = (s / bound)^⅔.
-    let shortfall = 1.0 - (1.0 - now * now) * root(spread.median / bound);
-    let z = normal::quantile(level);
-    let needed = 2.0 * shortfall / (z + sqrt((z * z + 4.0 * shortfall).at_least(0.0)));
-    degrees(needed) - degrees(now)
+    let a = 2.0 * half / (1.0 + sqrt(1.0 + 4.0 * half * half));
+    let (now, z) = (2.0 / (9.0 * a * a), normal::quantile(level));
+    let room = root(bound / spread.median) / (1.0 - a * a);
+    let chance = |more: f32| {
+        let (pooled, future) = (2.0 / (9.0 * (now + more)), 2.0 / (9.0 * more));
+        // The chance that the pooled variance ends below that which has this score at the bound.
+        let below = |score: f32| {
+            let edge = (1.0 - pooled + score * sqrt(pooled)).at_least(0.0) * room;
+            let ratio = (edge * edge * edge * (now + more) - now) / more;
+            if ratio <= 0.0 {
+                return 0.0;
+            }
+            let f = exp(rough_ln(ratio) * (1.0 / 3.0));
+            normal::cdf(((1.0 - a * a) * f - (1.0 - future)) / sqrt(a * a * f * f + future))
+        };
+        below(-z) + 1.0 - below(z)
+    };
+    // It lies within a few decades of the degrees of freedom so far; bisect its logarithm to 2%.
+    let (mut more, mut factor) = (now, 1000.0);
+    while factor > 1.02 {
+        factor = sqrt(factor);
+        more = if chance(more.at_least(0.5)) < 0.5 { more * factor } else { more / factor };
+    }
+    more
 }

@@ -2,30 +2,33 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::data::{Squares, step_variance};
-use super::error::in_range;
-use super::float::{ln_1p, sqrt};
+use super::course::Course;
+use super::data::step_variance;
+use super::float::sqrt;
+use super::outliers::{Extremes, OUTLIER_RATE, chance_of_explaining};
 use super::terms::Terms;
-use super::{Error, Joint, Readings, Scale, Specimens, Value};
-use crate::math::{CompensatedSum, Real, normal};
+use super::{Error, Joint, Plain, Readings, Scale, Specimens, Value, Worth};
+use crate::math::Real;
 
-/// The share of clean samples in which the outlier test fires.
-const OUTLIER_RATE: f32 = 0.02;
-/// The same for each of the two tests of drift.
-const DRIFT_RATE: f32 = 0.01;
 /// A step of this many SDs makes up 4% of the variance.
 const COARSE_STEP: f32 = 0.7;
 
 /// Reasons to doubt that the readings are independent draws from one normal.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
 pub struct Doubts {
-    /// The reading that lies too far from the others (Grubbs's test). It is not dropped.
+    /// The farthest of the readings that lie too far from the others. None is dropped.
     pub outlier: Option<Value>,
-    /// The readings follow a trend, or neighbours are correlated (von Neumann's ratio).
+    /// The readings follow a trend, or wander for as long as they were watched. Among fewer than 20,
+    /// which count as independent, any correlation is drift too.
     pub drift: bool,
     /// No step was given, and readings repeat at about this spacing.
     pub coarse_resolution: Option<f32>,
+    /// Neighbours are alike, as behind a filter. The posterior of [`Readings`] allows for that.
+    pub correlated: bool,
+    /// All the readings are the same, as those of a dead input would be.
+    pub constant: bool,
 }
 
 /// Watches readings in their order, in constant time and memory.
@@ -40,10 +43,7 @@ pub struct Watch {
     highest: Value,
     /// The latest readings of the group, newest first.
     recent: [Value; 6],
-    /// Of the differences between neighbours.
-    successive: Squares,
-    /// Σ (place − mean place) × (reading − mean).
-    trend: CompensatedSum<f32>,
+    course: Course,
     /// The least distance between unequal readings that were near in time.
     spacing: f32,
     /// How many readings equalled a recent one, up to 255.
@@ -52,7 +52,21 @@ pub struct Watch {
     earlier: Specimens<0>,
     /// The reading of the earlier groups that lay farthest out, and how far.
     farthest: (Value, f32),
+    /// Of the first group, or of an unbroken series.
+    extremes: Extremes,
 }
+
+/// The fields of a record of version 1.
+type Unordered = (
+    Option<f32>,
+    Plain,
+    (Value, Value),
+    [Value; 6],
+    Course,
+    (f32, u8, bool),
+    Specimens<0>,
+    (Value, f32),
+);
 
 impl Watch {
     /// No readings yet.
@@ -64,13 +78,33 @@ impl Watch {
             lowest: NONE,
             highest: NONE,
             recent: [NONE; 6],
-            successive: Squares::ZERO,
-            trend: CompensatedSum::ZERO,
+            course: Course::EMPTY,
             spacing: f32::MAX,
             ties: 0,
             censored: false,
             earlier: Specimens::with_room(scale),
             farthest: (NONE, 0.0),
+            extremes: Extremes::on(scale),
+        }
+    }
+
+    pub(crate) fn unordered(fields: Unordered) -> Self {
+        let (step, group, (lowest, highest), recent, course, marks, earlier, farthest) = fields;
+        let ((spacing, ties, censored), extremes) = (marks, Extremes::around(group));
+        let group = group.into();
+        Self {
+            step,
+            group,
+            lowest,
+            highest,
+            recent,
+            course,
+            spacing,
+            ties,
+            censored,
+            earlier,
+            farthest,
+            extremes,
         }
     }
 
@@ -117,8 +151,13 @@ impl Watch {
         self.censored
     }
 
-    pub(super) const fn has_step(&self) -> bool {
-        self.step.is_some()
+    /// Lets the readings so far count as independent, so that any correlation is drift.
+    pub fn forget_order(&mut self) {
+        self.group.forget_order();
+    }
+
+    pub(super) const fn given_step(&self) -> Option<f32> {
+        self.step
     }
 
     /// What is in doubt. Drift is judged only in an unbroken series.
@@ -136,11 +175,22 @@ impl Watch {
         let spacing = if sd > 0.0 { self.spacing } else { 0.0 };
         // One tie in a small sample is often chance.
         let is_coarse = self.step.is_none() && self.ties >= 2 && self.width() >= COARSE_STEP * sd;
-        Doubts {
+        let mut doubts = Doubts {
             outlier: is_outlier.then_some(reading),
-            drift: self.earlier.count() == 0 && self.drifts(sd),
             coarse_resolution: is_coarse.then_some(spacing),
+            ..Doubts::default()
+        };
+        if self.earlier.count() == 0 {
+            let worth = self.group.worth();
+            doubts.correlated = worth.correlated;
+            doubts.drift = self.drifts(sd, worth);
+            doubts.constant = sd == 0.0 && !self.censored;
+            if !self.censored && !is_outlier {
+                let many = self.has_many_outliers(sd).then_some(reading);
+                doubts.outlier = self.extremes.outlier(self.step()).or(many);
+            }
         }
+        doubts
     }
 
     /// As [`doubts`](Self::doubts), but if any reading was censored, the extremes are set against the
@@ -161,17 +211,22 @@ impl Watch {
         doubts
     }
 
+    /// Whether a push of this reading would succeed.
+    pub(super) fn admits(&self, reading: Value) -> Result<(), Error> {
+        self.course.with(reading, self.group.plain(), self.recent[0])?;
+        self.group.plain().clone().push(reading)
+    }
+
     fn push_value(&mut self, reading: Value) -> Result<(), Error> {
-        let mut group = self.group;
-        group.push(reading)?;
         let before = self.group.count();
+        let course = self.course.with(reading, self.group.plain(), self.recent[0])?;
+        self.group.push(reading)?;
+        self.course = course;
+        if self.earlier.count() == 0 {
+            self.extremes.push(reading);
+        }
         if before == 0 {
             (self.lowest, self.highest) = (reading, reading);
-        } else {
-            let offset = self.group.frame.offset(reading)?;
-            let change = in_range(offset - self.group.frame.offset(self.recent[0])?)?;
-            self.successive.add(change, 1.0);
-            self.trend.add(0.5 * before as f32 * self.group.moments.deviation(offset));
         }
         if reading.minus(self.lowest) < 0.0 {
             self.lowest = reading;
@@ -189,7 +244,6 @@ impl Watch {
             carried = core::mem::replace(earlier, carried);
         }
         self.ties = self.ties.saturating_add(tied.into());
-        self.group = group;
         Ok(())
     }
 
@@ -201,14 +255,14 @@ impl Watch {
         }
     }
 
-    /// The step as given, or as tied readings show it.
-    fn step(&self) -> f32 {
+    /// The display's step as given, or as tied readings show it, or else zero.
+    pub fn step(&self) -> f32 {
         self.step.unwrap_or(if self.ties > 0 { self.spacing } else { 0.0 })
     }
 
     /// The reading farthest from its group's mean, and that distance scaled to have sigma as its SD.
     fn farthest_of_all(&self) -> (Value, f32) {
-        let (Readings { frame, moments }, count) = (&self.group, self.group.count() as f32);
+        let (Plain { frame, moments }, count) = (self.group.plain(), self.group.count() as f32);
         let mut farthest = self.farthest;
         for reading in [self.lowest, self.highest].into_iter().filter(|_| count >= 2.0) {
             let offset = frame.offset(reading).unwrap_or(0.0);
@@ -222,26 +276,23 @@ impl Watch {
         farthest
     }
 
-    fn drifts(&self, sd: f32) -> bool {
-        let n = self.group.count() as f32;
-        if n < 5.0 || sd == 0.0 {
-            return false;
-        }
-        // Where nearly all readings show one value, the few others decide both tests by chance.
-        let damping = 1.0 + step_variance(self.width() / sd) / sqrt(n) * 6.0;
-        let correlation =
-            self.trend.total() / sd / (n - 1.0) / sqrt(n * (n + 1.0) / 12.0) / damping;
-        // The mean square successive difference is twice the variance, if neighbours are independent.
-        let serial = (1.0 - 0.5 * self.successive.total_in(sd) / (n - 1.0)) / damping;
-        chance_of_explaining(correlation * correlation, n - 2.0) < DRIFT_RATE
-            || chance_of_explaining(serial * serial, (n * n - 1.0) / (n - 2.0) - 1.0) < DRIFT_RATE
+    /// More glitches than the extremes hold can hide each other, but not their kurtosis.
+    fn has_many_outliers(&self, sd: f32) -> bool {
+        let octaves = &self.group.octaves;
+        let kurtosis = octaves.excess_kurtosis(sd * octaves.per_unit);
+        let usual = 1.5 + 14.0 / sqrt(octaves.count as f32);
+        octaves.count >= Worth::FEWEST && self.width() < COARSE_STEP * sd && kurtosis > usual
     }
-}
 
-/// The chance that one direction explains this share of a normal scatter, with `degrees` others.
-///
-/// It is the two-sided tail of Student's t, by Wallace's normal approximation.
-fn chance_of_explaining(share: f32, degrees: f32) -> f32 {
-    let deviance = -degrees * ln_1p(-share.at_most(1.0));
-    2.0 * normal::cdf(-sqrt(deviance) * (8.0 * degrees + 1.0) / (8.0 * degrees + 3.0))
+    fn drifts(&self, sd: f32, worth: Worth) -> bool {
+        // Where nearly all readings show one value, the few others decide the tests by chance.
+        let damping =
+            1.0 + step_variance(self.width() / sd) / sqrt(self.group.count() as f32) * 6.0;
+        if self.group.octaves.count < Worth::FEWEST {
+            self.course.is_ordered(self.group.plain(), damping)
+        } else {
+            let wanders = worth.correlated && worth.readings < 2.0;
+            wanders || self.course.has_trend(self.group.plain(), damping)
+        }
+    }
 }

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::record::most::{COUNT, FLOAT, TAG, VALUE};
-use crate::precision::{Intervals, Kept, Readings, Runs, Scale, Series, Specimens, Value};
+use crate::precision::{
+    Intervals, Kept, Plain, Readings, Runs, Scale, Series, Specimens, Value, Worth,
+};
 
 /// The sufficient statistics of a running summary, on the model's scale.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,10 +26,25 @@ pub struct Digest {
     pub sd: f32,
     /// The display step, if the readings are rounded.
     pub step: Option<f32>,
+    /// What repeats are worth in independent normal readings, if their order has shown it.
+    pub worth: Option<Worth>,
 }
 
+/// The fields of a digest of version 1.
+pub(super) type Unordered = (Scale, u32, u32, u32, Option<Value>, f32, Option<f32>);
+
 impl Digest {
-    pub(super) const MAX_BYTES: usize = TAG + 3 * COUNT + (TAG + VALUE) + FLOAT + (TAG + FLOAT);
+    pub(super) const MAX_BYTES: usize =
+        TAG + 3 * COUNT + (TAG + VALUE) + FLOAT + (TAG + FLOAT) + (2 * TAG + 2 * FLOAT);
+
+    pub(super) fn unordered(fields: Unordered) -> Self {
+        let (scale, count, censored, degrees_of_freedom, mean, sd, step) = fields;
+        Self { scale, count, censored, degrees_of_freedom, mean, sd, step, worth: None }
+    }
+
+    fn with_worth(self, worth: Worth) -> Self {
+        Self { worth: (worth != Worth::independent(self.count)).then_some(worth), ..self }
+    }
 
     pub(super) fn is_valid(&self) -> bool {
         let is_size = |value: f32| value >= 0.0 && value.is_finite();
@@ -35,11 +52,20 @@ impl Digest {
             && is_size(self.sd)
             && self.step.is_none_or(|step| is_size(step) && step != 0.0)
             && self.mean.is_none_or(|mean| mean.to_f32().is_finite())
+            && self.worth.is_none_or(|Worth { readings, degrees_of_freedom, .. }| {
+                [readings, degrees_of_freedom].iter().all(|n| (1.0..=self.count as f32).contains(n))
+            })
     }
 }
 
 impl From<&Readings> for Digest {
     fn from(readings: &Readings) -> Self {
+        Self::from(readings.plain()).with_worth(readings.worth())
+    }
+}
+
+impl From<&Plain> for Digest {
+    fn from(readings: &Plain) -> Self {
         let degrees_of_freedom = readings.count().saturating_sub(1);
         Self {
             scale: readings.scale(),
@@ -49,19 +75,21 @@ impl From<&Readings> for Digest {
             mean: readings.mean(),
             sd: sd_or_invalid(readings.sd(), degrees_of_freedom),
             step: None,
+            worth: None,
         }
     }
 }
 
 impl<const N: usize> From<&Intervals<N>> for Digest {
     fn from(intervals: &Intervals<N>) -> Self {
-        let uncensored = match intervals.uncensored() {
+        let uncensored = match intervals.midpoints() {
             Ok(readings) => Self::from(&readings),
-            Err(_) => Self { sd: f32::INFINITY, ..Self::from(&Readings::new()) },
+            Err(_) => Self { sd: f32::INFINITY, ..Self::from(&Plain::new()) },
         };
         let count = intervals.count();
         let censored = count.saturating_sub(uncensored.count);
         Self { count, censored, step: step_of(intervals.width()), ..uncensored }
+            .with_worth(intervals.worth())
     }
 }
 
@@ -76,6 +104,7 @@ impl<const PATTERNS: usize> From<&Specimens<PATTERNS>> for Digest {
             mean: None,
             sd: sd_or_invalid(specimens.sd(), degrees_of_freedom),
             step: step_of(specimens.width()),
+            worth: None,
         }
     }
 }

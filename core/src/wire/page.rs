@@ -1,14 +1,14 @@
-//! A [`Series`] as a page of records: its watch, its summary and, for runs, the watch on their means.
+//! A [`Series`] as a page of records: its watch, its summary and, for runs, the course of their means.
 
 use super::record::length;
 use super::{Error, Record, restore, save};
-use crate::precision::{Intervals, Kept, Readings, Runs, Scale, Series, Watch};
+use crate::precision::{Intervals, Kept, Plain, RunMeans, Runs, Series, Watch};
 
 impl<const SIZES: usize> Series<SIZES> {
     /// A buffer of this size holds the page of any series.
     pub const MAX_BYTES: usize = {
         let (intervals, runs) =
-            (<Intervals>::MAX_BYTES, Runs::<SIZES>::MAX_BYTES + Watch::MAX_BYTES);
+            (<Intervals>::MAX_BYTES, Runs::<SIZES>::MAX_BYTES + RunMeans::MAX_BYTES);
         Watch::MAX_BYTES + if intervals > runs { intervals } else { runs }
     };
 
@@ -16,7 +16,7 @@ impl<const SIZES: usize> Series<SIZES> {
     pub fn save(&self, buffer: &mut [u8]) -> Result<usize, Error> {
         let mut end = append(&self.watch, buffer, 0)?;
         match &self.kept {
-            Kept::Exact => append(self.watch.readings(), buffer, end),
+            Kept::Exact => append(self.watch.readings().plain(), buffer, end),
             Kept::Inexact(intervals) => append(intervals, buffer, end),
             Kept::Specimens(specimens) => append(specimens, buffer, end),
             Kept::Runs { runs, means } => {
@@ -32,14 +32,14 @@ impl<const SIZES: usize> Series<SIZES> {
         let watch = restore(first)?;
         let second = after(first)?;
         // A damaged record gives the same error, whichever kind is asked for.
-        let kept = restore::<Readings>(second)
+        let kept = restore::<Plain>(second)
             .map(|_| Kept::Exact)
             .or_else(|_| restore(second).map(Kept::Inexact))
             .or_else(|_| restore(second).map(Kept::Specimens))
             .or_else(|_| {
                 let runs = restore(second)?;
                 let means = match after(second)? {
-                    [] => Watch::on(Scale::Linear),
+                    [] => RunMeans::EMPTY,
                     third => restore(third)?,
                 };
                 Ok(Kept::Runs { runs, means })

@@ -42,6 +42,7 @@ impl SigmaPrior {
 
 impl Body for SigmaPrior {
     const KIND: Kind = Kind::SigmaPrior;
+    const VERSION: u8 = 1;
     const MAX_BODY_BYTES: usize = TAG + 2 * FLOAT + 1 + Self::MAX_VALUES * FLOAT;
 
     fn is_valid(&self) -> bool {

@@ -6,8 +6,8 @@ use serde::de::DeserializeOwned;
 
 use super::Error;
 
-/// The version of the format that this release writes.
-pub const VERSION: u8 = 1;
+/// The latest version of the format.
+pub const VERSION: u8 = 2;
 
 const HEADER_BYTES: usize = 4;
 const CRC_BYTES: usize = 4;
@@ -39,6 +39,7 @@ pub enum Kind {
     Sender = 6,
     Telemetry = 7,
     SigmaPrior = 8,
+    RunMeans = 9,
     Population = 12,
     Stream = 13,
 }
@@ -47,6 +48,14 @@ pub enum Kind {
 pub trait Body: Serialize + DeserializeOwned {
     const KIND: Kind;
     const MAX_BODY_BYTES: usize;
+    /// The version that last changed this body. It is written as that, so older firmware can read it.
+    const VERSION: u8 = VERSION;
+
+    /// Reads a body that is of another version than this type writes.
+    #[inline]
+    fn migrate(body: &[u8]) -> Option<Self> {
+        whole(body)
+    }
 
     /// Whether the values are possible, for a type that another program may have written.
     fn is_valid(&self) -> bool {
@@ -61,21 +70,28 @@ pub fn save<'a, T: Record>(value: &T, buffer: &'a mut [u8]) -> Result<&'a [u8], 
     }
     let body = buffer.get_mut(HEADER_BYTES..).ok_or(Error::NoRoom)?;
     let length = postcard::to_slice(value, body).map_err(|_| Error::NoRoom)?.len();
-    seal(T::KIND, length, buffer).ok_or(Error::NoRoom)
+    seal([T::VERSION, T::KIND as u8], length, buffer).ok_or(Error::NoRoom)
 }
 
 /// Reads the record at the start of `bytes`. What follows it is ignored, so a whole flash page will do.
 pub fn restore<T: Record>(bytes: &[u8]) -> Result<T, Error> {
-    match postcard::take_from_bytes::<T>(open(T::KIND, bytes)?) {
-        Ok((value, [])) if value.is_valid() => Ok(value),
-        _ => Err(Error::Invalid),
+    let (version, body) = open(T::KIND, bytes)?;
+    let value = if version == T::VERSION { whole(body) } else { T::migrate(body) };
+    value.filter(T::is_valid).ok_or(Error::Invalid)
+}
+
+/// Decodes a body that holds a `T` and nothing more.
+pub(super) fn whole<T: DeserializeOwned>(body: &[u8]) -> Option<T> {
+    match postcard::take_from_bytes(body) {
+        Ok((value, [])) => Some(value),
+        _ => None,
     }
 }
 
 /// Puts the header before a body of `length` bytes, and the CRC after it.
-fn seal(kind: Kind, length: usize, buffer: &mut [u8]) -> Option<&[u8]> {
+fn seal([version, kind]: [u8; 2], length: usize, buffer: &mut [u8]) -> Option<&[u8]> {
     let [low, high] = u16::try_from(length).ok()?.to_le_bytes();
-    *buffer.first_chunk_mut()? = [VERSION, kind as u8, low, high];
+    *buffer.first_chunk_mut()? = [version, kind, low, high];
     let record = buffer.get_mut(..HEADER_BYTES + length + CRC_BYTES)?;
     let (covered, crc) = record.split_last_chunk_mut()?;
     *crc = CRC.checksum(covered).to_le_bytes();
@@ -88,8 +104,8 @@ pub(super) fn length(bytes: &[u8]) -> Result<usize, Error> {
     Ok(HEADER_BYTES + usize::from(u16::from_le_bytes([low, high])) + CRC_BYTES)
 }
 
-/// Checks the envelope, and gives the body.
-fn open(wanted: Kind, bytes: &[u8]) -> Result<&[u8], Error> {
+/// Checks the envelope, and gives the version and the body.
+fn open(wanted: Kind, bytes: &[u8]) -> Result<(u8, &[u8]), Error> {
     let &[version, kind, low, high] = bytes.first_chunk().ok_or(Error::Truncated)?;
     // Erased memory reads as one of these, so neither will ever be a version.
     if version == 0 || version == 0xff {
@@ -104,7 +120,7 @@ fn open(wanted: Kind, bytes: &[u8]) -> Result<&[u8], Error> {
     } else if kind != wanted as u8 {
         Err(Error::WrongKind)
     } else {
-        covered.get(HEADER_BYTES..).ok_or(Error::Truncated)
+        Ok((version, covered.get(HEADER_BYTES..).ok_or(Error::Truncated)?))
     }
 }
 

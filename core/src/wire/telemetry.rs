@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::record::most::{COUNT, FLOAT, TAG};
-use super::record::{Body, Kind};
-use super::{Digest, Error, Record, save, write_frame};
+use super::record::{Body, Kind, whole};
+use super::{Digest, Error, Health, Record, save, write_frame};
 use crate::precision::{Report, Summary};
 
 /// Who sends, and how many frames have gone. Save it beside the running summary.
@@ -36,7 +36,18 @@ impl Sender {
         report: Option<Brief>,
         put: impl FnMut(u8),
     ) -> Result<(), Error> {
-        let telemetry = Telemetry { sender: *self, digest: summary.into(), report };
+        self.send_with(summary, report, Health::UNKNOWN, put)
+    }
+
+    /// The same, with the device's verdict and flags.
+    pub fn send_with(
+        &mut self,
+        summary: impl Into<Digest>,
+        report: Option<Brief>,
+        health: Health,
+        put: impl FnMut(u8),
+    ) -> Result<(), Error> {
+        let telemetry = Telemetry { sender: *self, digest: summary.into(), report, health };
         write_frame(save(&telemetry, &mut [0; Telemetry::MAX_BYTES])?, put);
         self.sequence = self.sequence.wrapping_add(1);
         Ok(())
@@ -45,6 +56,7 @@ impl Sender {
 
 impl Body for Sender {
     const KIND: Kind = Kind::Sender;
+    const VERSION: u8 = 1;
     const MAX_BODY_BYTES: usize = 3 * COUNT;
 }
 
@@ -58,6 +70,8 @@ pub struct Telemetry {
     pub digest: Digest,
     /// What the device concluded, under its own priors.
     pub report: Option<Brief>,
+    /// Its verdict and its flags.
+    pub health: Health,
 }
 
 impl Telemetry {
@@ -68,7 +82,12 @@ impl Telemetry {
 impl Body for Telemetry {
     const KIND: Kind = Kind::Telemetry;
     const MAX_BODY_BYTES: usize =
-        Sender::MAX_BODY_BYTES + Digest::MAX_BYTES + TAG + Brief::MAX_BYTES;
+        Sender::MAX_BODY_BYTES + Digest::MAX_BYTES + TAG + Brief::MAX_BYTES + Health::MAX_BYTES;
+
+    fn migrate(body: &[u8]) -> Option<Self> {
+        let (sender, digest, report) = whole(body)?;
+        Some(Self { sender, digest: Digest::unordered(digest), report, health: Health::UNKNOWN })
+    }
 
     fn is_valid(&self) -> bool {
         self.digest.is_valid() && self.report.is_none_or(|report| report.is_valid())

@@ -2,7 +2,7 @@
 
 use approx::assert_relative_eq;
 use bayeslet_core::precision::{Limit, Model, Readings, Scale, Verdict};
-use statrs::distribution::{ChiSquared, ContinuousCDF, StudentsT};
+use statrs::distribution::{ChiSquared, ContinuousCDF, FisherSnedecor, StudentsT};
 use statrs::function::gamma::ln_gamma;
 
 use crate::quadrature::{Cells, bisect, normal_cdf, three_quantiles};
@@ -186,7 +186,17 @@ fn verdicts_follow_the_chi_square() {
             .unwrap();
         assert_eq!(assessment.verdict, verdict);
         assert_relative_eq!(f64::from(assessment.probability), within(6, limit), epsilon = 1e-4);
-        let needed = (6..).find(|&n| (within(n, limit) - 0.5).abs() >= 0.45).unwrap() - 6;
+        // The variance of the further readings, over that of these, is Fisher's F.
+        let chance = |more: f64| {
+            let (pooled, ratio) =
+                (ChiSquared::new(5.0 + more).unwrap(), FisherSnedecor::new(more, 5.0).unwrap());
+            let below =
+                |p| ratio.cdf(((pooled.inverse_cdf(p) * limit * limit - 5.0) / more).max(0.0));
+            below(0.05) + 1.0 - below(0.95)
+        };
+        let is_decided = verdict != Verdict::Undecided;
+        let needed =
+            if is_decided { 0 } else { (1..).find(|&more| chance(more.into()) >= 0.5).unwrap() };
         let more = assessment.more_readings.unwrap_or(0);
         assert!(
             more.abs_diff(needed) <= 1 + needed / 10,

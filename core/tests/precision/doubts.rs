@@ -40,7 +40,7 @@ fn false_alarms(display: Display, told: bool, samples: u64) -> [f64; 4] {
         for seed in 0..samples {
             let z = normals(!seed, 2, 0.0, 1.0);
             let mean = if display.range.0.is_finite() { 0.0 } else { 3.0 * z[0] };
-            let Doubts { outlier, drift, coarse_resolution } =
+            let Doubts { outlier, drift, coarse_resolution, .. } =
                 doubts(&normals(seed, n, mean, 1.0), display, told);
             let from_priors = normals(seed, n.min(100), 3.0 * z[0], (0.5 * z[1]).exp());
             let conflict = model
@@ -106,14 +106,19 @@ fn a_blunder_is_named() {
 }
 
 #[test]
-fn a_trend_and_serial_correlation_are_drift() {
+fn a_trend_is_drift_and_so_is_correlation_among_few_readings() {
     let noise = normals(3, 60, 0.0, 1.0);
     let trend: Vec<f64> =
         (0..).zip(&noise).map(|(at, noise)| 0.04 * f64::from(at) + noise).collect();
-    let smoothed: Vec<f64> = noise.windows(3).map(|window| window.iter().sum()).collect();
-    for values in [&trend[..], &smoothed, &[1.0, 2.1, 2.9, 4.2, 5.0, 5.8]] {
+    let smoothed: Vec<f64> = noise.windows(8).map(|window| window.iter().sum()).collect();
+    for values in [&trend[..], &smoothed[..19], &[1.0, 2.1, 2.9, 4.2, 5.0, 5.8]] {
         assert!(doubts(values, EXACT, true).drift);
     }
+    // From 20 readings on, the intervals allow for a filter.
+    assert!(matches!(
+        doubts(&smoothed, EXACT, true),
+        Doubts { correlated: true, drift: false, .. }
+    ));
     assert_eq!(doubts(&noise, EXACT, true), Doubts::default());
 }
 
@@ -125,8 +130,10 @@ fn few_values_ask_for_the_step() {
         untold.coarse_resolution.is_some_and(|step| (step - 0.1).abs() < 1e-6)
             && untold.outlier.is_none()
     );
-    for values in [values, [4.0; 6], POTASSIUM] {
+    for values in [values, POTASSIUM] {
         assert_eq!(doubts(&values, display, true), Doubts::default());
     }
+    let still = doubts(&[4.0; 6], display, true);
+    assert!(matches!(still, Doubts { constant: true, coarse_resolution: None, outlier: None, .. }));
     assert_eq!(doubts(&POTASSIUM, display, false), Doubts::default());
 }

@@ -20,6 +20,7 @@ impl Display {
         Self { scale: Scale::Linear, step, range: (f64::NEG_INFINITY, f64::INFINITY) }
     }
 
+    /// As independent readings, for which the quadrature holds.
     pub fn summary(&self, values: &[f64]) -> Intervals {
         let mut summary = Intervals::on(self.scale);
         if self.step > 0.0 {
@@ -33,6 +34,7 @@ impl Display {
             };
             pushed.unwrap();
         }
+        summary.forget_order();
         summary
     }
 

@@ -5,7 +5,10 @@ mod closed_forms;
 mod doubts;
 mod explicit;
 mod groups;
+mod health;
 mod inexact;
+mod noise;
+mod order;
 mod priors;
 mod properties;
 mod quadrature;
@@ -27,7 +30,14 @@ fn normals(seed: u64, count: usize, mean: f64, sd: f64) -> Vec<f64> {
     StandardNormal.sample_iter(rng(seed)).take(count).map(|z: f64| mean + sd * z).collect()
 }
 
+/// As independent readings, for which the closed forms hold.
 fn readings_on(scale: Scale, values: &[f64]) -> Readings {
+    let mut readings = in_order(scale, values);
+    readings.forget_order();
+    readings
+}
+
+fn in_order(scale: Scale, values: &[f64]) -> Readings {
     let mut readings = Readings::on(scale);
     values.iter().for_each(|&value| readings.push(Value::from_f64(value)).unwrap());
     readings

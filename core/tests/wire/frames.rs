@@ -59,7 +59,7 @@ proptest! {
 
 #[test]
 fn a_frame_is_about_64_bytes() {
-    assert_eq!(potassium(&mut Sender::new(1042, 0)).len(), 63);
+    assert_eq!(potassium(&mut Sender::new(1042, 0)).len(), 66);
     let mut fullest = Sender { device: u32::MAX, series: u32::MAX, sequence: u32::MAX };
     assert!(potassium(&mut fullest).len() <= Telemetry::MAX_FRAME_BYTES);
     assert_eq!(fullest.sequence, 0);

@@ -2,12 +2,15 @@
 
 use std::fmt::Debug;
 
-use bayeslet_core::precision::{Intervals, Readings, Runs, Scale, Specimens, Watch};
+use bayeslet_core::precision::{Intervals, Plain, Readings, Runs, Scale, Specimens, Watch};
 use bayeslet_core::wire::{self, Error, Record, Sender};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::saved;
+
+/// The bytes of one level of the cascade, which a short series leaves out.
+const OCTAVE: usize = 12;
 
 /// Feeds two copies, one of which goes through a reset after every step.
 fn survives<T: Record + Clone + Debug>(empty: T, steps: usize, feed: impl Fn(&mut T, usize)) {
@@ -77,8 +80,12 @@ proptest! {
 
 #[test]
 fn the_fullest_states_fit_their_buffers() {
-    let full = Readings::from_summary(u32::MAX, 4.0, 1.0).unwrap();
+    let plain = Plain::from_summary(u32::MAX, 4.0, 1.0).unwrap();
+    assert_eq!(saved(&plain).len(), Plain::MAX_BYTES);
+    let mut full = group(Scale::Linear, &[4.0, 6.0]);
+    (0..30).for_each(|_| full.merge(&full.clone()).unwrap());
     assert_eq!(saved(&full).len(), Readings::MAX_BYTES);
+    assert!(size_of::<Readings>() <= 512);
     let sender = Sender { device: u32::MAX, series: u32::MAX, sequence: u32::MAX };
     assert_eq!(saved(&sender).len(), Sender::MAX_BYTES);
 
@@ -91,11 +98,13 @@ fn the_fullest_states_fit_their_buffers() {
     assert_eq!(room(8 + 24, saved(&specimens)), Specimens::MAX_BYTES);
     let mut intervals = Intervals::<1>::on(Scale::Linear).with_step(1.0);
     intervals.push(4.0).unwrap();
-    assert_eq!(room(4, saved(&intervals)), Intervals::<1>::MAX_BYTES);
+    assert_eq!(room(6, saved(&intervals)) + 32 * OCTAVE, Intervals::<1>::MAX_BYTES);
     let mut runs = Runs::<1>::on(Scale::Linear).with_step(1.0);
     runs.add(&group(Scale::Linear, &[4.0, 6.0])).unwrap();
     assert_eq!(room(11, saved(&runs)), Runs::<1>::MAX_BYTES);
-    assert!(room(9, saved(&Watch::on(Scale::Log).with_step(1.0))) <= Watch::MAX_BYTES);
+    assert!(
+        room(11, saved(&Watch::on(Scale::Log).with_step(1.0))) + 32 * OCTAVE <= Watch::MAX_BYTES
+    );
 }
 
 #[test]

@@ -13,7 +13,7 @@ const COARSEST_STEP: f64 = 0.7;
 /// The frame gives the scale and the display step, and `options` the priors and the questions.
 /// For specimens and runs the answer is of sigma alone.
 pub fn recompute(frame: &Telemetry, options: &Options) -> Result<Analysis, Error> {
-    let Digest { scale, count, censored, degrees_of_freedom, mean, sd, step } = frame.digest;
+    let Digest { scale, count, censored, degrees_of_freedom, mean, sd, step, .. } = frame.digest;
     let (sd, step) = (f64::from(sd), f64::from(step.unwrap_or(0.0)));
     if censored > 0 || step > COARSEST_STEP * sd {
         return Err(Error::Options(

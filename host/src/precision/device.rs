@@ -47,6 +47,7 @@ impl<'a> Device<'a> {
             }
             device.series.end_group().map_err(Error::from)
         })?;
+        device.series.forget_order();
         if grouping != Grouping::Repeats && device.series.watch().pooled().degrees_of_freedom() == 0
         {
             return Err(device.unfit.map_or(Error::NoRepeats, |_| CoreError::AllCensored.into()));

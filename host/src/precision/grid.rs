@@ -26,12 +26,12 @@ pub(super) fn placed(device: &Device, options: &Options) -> Result<Analysis, Err
     if device.series.grouping() == Grouping::Specimens {
         return Ok(Analysis { plots, ..Analysis::new(device.count, Method::Core, estimates) });
     }
-    let whole = posterior.within_lab()?;
+    let whole = posterior.of_new_reading()?;
     let joint = whole.joint();
     let offsets = [joint.mu_offset(level)?, joint.next_offset(level)?];
     estimates.extend(mu_and_next(offsets, whole.origin(), device));
     if device.series.grouping() == Grouping::Runs {
-        let between = posterior.between_run()?.sigma(level)?.into();
+        let between = posterior.of_run_effect()?.sigma(level)?.into();
         estimates.push(Estimate::new(Name::Between("run".into()), between));
         estimates.push(sd(Name::WithinLab, &whole, options)?);
     }

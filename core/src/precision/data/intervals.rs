@@ -3,9 +3,10 @@
 use heapless::{Vec, VecView};
 use serde::{Deserialize, Serialize};
 
-use super::{Blurred, Frame, Moments, Readings, Scale, Value};
-use crate::precision::Error;
+use super::{Blurred, Frame, Moments, Plain, Readings, Scale, Value};
+use crate::math::Real;
 use crate::precision::error::{in_range, positive};
+use crate::precision::{Error, Worth};
 
 /// Readings that lie between two offsets. A censored reading has one infinite end.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,6 +48,8 @@ impl Cell {
 pub struct Intervals<const N: usize = 32> {
     pub(in crate::precision) tally: Tally,
     pub(in crate::precision) cells: Vec<Cell, N>,
+    /// The readings as they were shown, for what their order says of the noise.
+    shown: Readings,
 }
 
 impl<const N: usize> Intervals<N> {
@@ -56,6 +59,7 @@ impl<const N: usize> Intervals<N> {
         Self {
             tally: Tally { frame: Frame::new(scale), step: None, count: 0, pool },
             cells: Vec::new(),
+            shown: Readings::on(scale),
         }
     }
 
@@ -82,13 +86,17 @@ impl<const N: usize> Intervals<N> {
 
     #[inline]
     pub(in crate::precision) fn push_on(&mut self, side: Side, value: Value) -> Result<(), Error> {
-        self.tally.push(&mut self.cells, value, side)
+        self.tally.push(&mut self.cells, value, side)?;
+        // Only a displayed zero on the log scale has no place there.
+        let _ = self.shown.push(value);
+        Ok(())
     }
 
     /// Adds all the readings of another summary.
     pub fn merge(&mut self, other: &Self) -> Result<(), Error> {
         let mut both = self.clone();
         both.tally.merge(&mut both.cells, &other.tally, &other.cells)?;
+        both.shown.merge(&other.shown)?;
         *self = both;
         Ok(())
     }
@@ -100,22 +108,53 @@ impl<const N: usize> Intervals<N> {
 
     /// The uncensored readings, each at the midpoint of its interval.
     pub fn uncensored(&self) -> Result<Readings, Error> {
+        self.shown.with_plain(self.midpoints()?)
+    }
+
+    /// How many independent normal readings these are worth.
+    ///
+    /// Censored or coarsely rounded readings are far from normal by nature. Their tails are not
+    /// judged, and they lose weight only if they are clearly correlated.
+    pub fn worth(&self) -> Worth {
+        let worth = self.shown.worth_of(self.count());
+        let is_fine = |sd: f32| self.tally.width_at(0.0) <= 1.2 * sd;
+        if self.cells.iter().all(Cell::is_bounded) && self.shown.sd().is_some_and(is_fine) {
+            worth
+        } else if worth.correlated {
+            let readings = worth.readings.at_least(3.0);
+            Worth { readings, degrees_of_freedom: readings - 1.0, correlated: true }
+        } else {
+            Worth::independent(self.count())
+        }
+    }
+
+    /// Lets the readings so far count as independent, as if their order were unknown.
+    pub fn forget_order(&mut self) {
+        self.shown.forget_order();
+    }
+
+    pub(crate) fn midpoints(&self) -> Result<Plain, Error> {
         let moments =
             self.tally.midpoints(&mut self.cells.iter().filter(|cell| cell.is_bounded()))?;
-        Ok(Readings { frame: self.tally.frame, moments })
+        Ok(Plain { frame: self.tally.frame, moments })
+    }
+
+    /// From the fields of a record of version 1, which did not keep the order.
+    pub(crate) fn unordered((tally, cells): (Tally, Vec<Cell, N>)) -> Self {
+        Self { tally, cells, shown: Readings::on(tally.frame.scale) }
     }
 
     /// The step on the model's scale, at the mean of the uncensored readings; zero if there is none.
     pub fn width(&self) -> f32 {
         let width =
-            self.uncensored().map_or(0.0, |readings| self.tally.width_at(readings.moments.mean()));
+            self.midpoints().map_or(0.0, |readings| self.tally.width_at(readings.moments.mean()));
         if width.is_finite() { width } else { 0.0 }
     }
 }
 
 impl<const N: usize> From<Readings> for Intervals<N> {
     fn from(readings: Readings) -> Self {
-        Self { tally: readings.into(), cells: Vec::new() }
+        Self { tally: readings.plain().into(), cells: Vec::new(), shown: readings }
     }
 }
 
@@ -141,8 +180,8 @@ pub struct Tally {
     pub pool: Blurred,
 }
 
-impl From<Readings> for Tally {
-    fn from(Readings { frame, moments }: Readings) -> Self {
+impl From<&Plain> for Tally {
+    fn from(&Plain { frame, moments }: &Plain) -> Self {
         Self { frame, step: None, count: moments.count, pool: Blurred::exact(moments) }
     }
 }

@@ -94,12 +94,15 @@ impl Moments {
     }
 
     /// Adds one value by its finite deviation. The count must be above zero, and have room.
+    ///
+    /// Gives the weight of the deviation's square.
     #[inline]
-    pub fn push_deviation(&mut self, deviation: f32) {
+    pub fn push_deviation(&mut self, deviation: f32) -> f32 {
         self.count = self.count.wrapping_add(1);
         let share = 1.0 / self.count as f32;
         self.mean.add(deviation * share);
         self.squares.add(deviation, 1.0 - share);
+        1.0 - share
     }
 
     /// The moments of both sets of values (Chan, Golub and LeVeque).

@@ -3,7 +3,7 @@
 use heapless::{Vec, VecView};
 use serde::{Deserialize, Serialize};
 
-use super::{Frame, Moments, Readings, Scale, Specimens};
+use super::{Frame, Moments, Plain, Scale, Specimens};
 use crate::precision::Error;
 
 /// The means of all the runs that have one size.
@@ -38,7 +38,8 @@ impl<const SIZES: usize> Runs<SIZES> {
     }
 
     /// Adds the readings of one run.
-    pub fn add(&mut self, run: &Readings) -> Result<(), Error> {
+    pub fn add(&mut self, run: &impl AsRef<Plain>) -> Result<(), Error> {
+        let run = run.as_ref();
         let mut within = self.within;
         within.add(run)?;
         let frame = if self.sizes.is_empty() { run.frame } else { self.frame };

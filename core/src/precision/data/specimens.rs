@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::patterns::Patterns;
-use super::{Readings, Scale, Squares};
+use super::{Plain, Scale, Squares};
 use crate::math::Real;
 use crate::precision::Error;
 use crate::precision::error::{in_range, positive};
@@ -40,7 +40,8 @@ impl<const PATTERNS: usize> Specimens<PATTERNS> {
     }
 
     /// Adds the readings of one specimen.
-    pub fn add(&mut self, specimen: &Readings) -> Result<(), Error> {
+    pub fn add(&mut self, specimen: &impl AsRef<Plain>) -> Result<(), Error> {
+let specimen = specimen.as_ref();
         let one = Within::of(specimen, self.within.step)?;
         self.within.merge(&one)?;
         if PATTERNS > 0
@@ -107,7 +108,7 @@ impl Within {
         Self { scale, step, count: 0, degrees_of_freedom: 0, squares, widths, pairs: [0; 6] }
     }
 
-    fn of(specimen: &Readings, step: Option<f32>) -> Result<Self, Error> {
+    fn of(specimen: &Plain, step: Option<f32>) -> Result<Self, Error> {
         let mut one = Self { count: specimen.count(), ..Self::on(specimen.scale(), step) };
         one.degrees_of_freedom = one.count.checked_sub(1).ok_or(Error::TooFewReadings)?;
         one.squares = specimen.moments.squares;

@@ -2,6 +2,7 @@
 
 use super::{Exact, Inexact, Nested, Pooled, Setting, Terms};
 use crate::precision::conditional::{Conditional, Knots, Normal};
+use crate::precision::prior::LogPrior;
 
 /// The terms of a [`Series`](crate::precision::Series).
 #[derive(Clone, Copy, Debug)]
@@ -48,6 +49,18 @@ impl Terms for AnyTerms<'_> {
             Self::Inexact(terms) => terms.landmarks(),
             Self::Pooled(terms) => terms.landmarks(),
             Self::Nested(terms) => terms.landmarks(),
+        }
+    }
+
+    fn without_prior(&self) -> (Self, LogPrior<'_>) {
+        fn wrapped<T, P, U>((terms, prior): (T, P), wrap: fn(T) -> U) -> (U, P) {
+            (wrap(terms), prior)
+        }
+        match self {
+            Self::Exact(terms) => wrapped(terms.without_prior(), Self::Exact),
+            Self::Inexact(terms) => wrapped(terms.without_prior(), Self::Inexact),
+            Self::Pooled(terms) => wrapped(terms.without_prior(), Self::Pooled),
+            Self::Nested(terms) => wrapped(terms.without_prior(), Self::Nested),
         }
     }
 

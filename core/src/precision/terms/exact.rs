@@ -3,12 +3,12 @@
 use super::gaussian::{NormalPrior, Scatter};
 use super::{Axes, Setting, Terms};
 use crate::precision::conditional::Normal;
-use crate::precision::data::Readings;
+use crate::precision::data::Plain;
 use crate::precision::error::in_range;
 use crate::precision::prior::LogPrior;
-use crate::precision::{Error, Model};
+use crate::precision::{Error, Model, Worth};
 
-/// The terms of [`Readings`].
+/// The terms of [`Readings`](crate::precision::Readings) and of [`Plain`].
 #[derive(Clone, Copy, Debug)]
 pub struct Exact<'a> {
     setting: Setting,
@@ -19,7 +19,11 @@ pub struct Exact<'a> {
 }
 
 impl<'a> Exact<'a> {
-    pub(in crate::precision) fn new(model: &Model<'a>, readings: &Readings) -> Result<Self, Error> {
+    pub(in crate::precision) fn new(
+        model: &Model<'a>,
+        readings: &Plain,
+        worth: Worth,
+    ) -> Result<Self, Error> {
         let (count, sd) = (readings.count(), in_range(readings.moments.sd())?);
         let unit = match count {
             0 => return Err(Error::TooFewReadings),
@@ -29,7 +33,7 @@ impl<'a> Exact<'a> {
         };
         let axes = Axes { frame: readings.frame, centre: readings.moments.mean(), unit };
         let mu_prior = NormalPrior::new(&model.mu, &axes)?;
-        let degrees_of_freedom = (count - 1) as f32;
+        let degrees_of_freedom = worth.degrees_of_freedom;
         Ok(Self {
             setting: Setting {
                 axes,
@@ -38,7 +42,7 @@ impl<'a> Exact<'a> {
                 mu_is_proper: mu_prior.is_proper(),
             },
             scatter: Scatter { degrees_of_freedom, variance: 1.0, blur: 0.0 },
-            per_count: 1.0 / count as f32,
+            per_count: 1.0 / worth.readings,
             mu_prior,
             sigma_prior: model.sigma.on_log_axis(unit, 0.0)?,
         })
@@ -75,6 +79,10 @@ impl Terms for Exact<'_> {
 
     fn landmarks(&self) -> [f32; 3] {
         self.sigma_prior.landmarks(0.0, self.mu_prior.conflict())
+    }
+
+    fn without_prior(&self) -> (Self, LogPrior<'_>) {
+        (Self { sigma_prior: self.sigma_prior.forgotten(), ..*self }, self.sigma_prior)
     }
 
     fn setting(&self) -> &Setting {

@@ -11,7 +11,7 @@ use crate::precision::error::{in_range, positive};
 use crate::precision::float::{exp, ln, ln_1p, sqrt};
 use crate::precision::grid::{Curve, Search};
 use crate::precision::prior::LogPrior;
-use crate::precision::{Error, Model, Prior};
+use crate::precision::{Error, Model, Prior, Worth};
 
 /// A cell narrower than this many sigmas joins the pool, for an error of 5e-6 in its log likelihood.
 const NARROW: f32 = 0.35;
@@ -27,6 +27,8 @@ pub struct Inexact<'a> {
     /// The sigma beside which a cell is narrow or wide.
     yardstick: f32,
     any_wide: bool,
+    /// The power that the likelihood's terms in mu are raised to: the readings' worth over their count.
+    weight: f32,
     mu_prior: MuPrior<'a>,
     sigma_prior: LogPrior<'a>,
 }
@@ -56,10 +58,15 @@ impl<'a> Inexact<'a> {
         model: &Model<'a>,
         tally: &Tally,
         cells: &'a [Cell],
+        worth: Worth,
         yardstick: f32,
     ) -> Result<Self, Error> {
         let (axes, step) = Self::axes(model, tally, cells)?;
         let scale = tally.frame.scale;
+        // Only the pool can weigh its mean and its scatter apart, so then it takes all that it can.
+        let pools_all = worth.degrees_of_freedom + 1.0 != worth.readings
+            && step <= COARSEST_POOLED_STEP * yardstick * axes.unit;
+        let yardstick = if pools_all { 1e6 } else { yardstick };
         let (mut blurred, mut any_wide) = (tally.pool, false);
         for cell in cells {
             if is_wide(cell, &axes, yardstick) {
@@ -75,8 +82,13 @@ impl<'a> Inexact<'a> {
         }
         let (count, mean, sd) =
             (blurred.midpoints.count as f32, blurred.midpoints.mean(), blurred.midpoints.sd());
+        let weight = worth.readings / tally.count as f32;
         let scatter = Scatter {
-            degrees_of_freedom: (count - 1.0).at_least(0.0),
+            degrees_of_freedom: if any_wide {
+                weight * (count - 1.0).at_least(0.0)
+            } else {
+                worth.degrees_of_freedom
+            },
             variance: (sd / axes.unit) * (sd / axes.unit),
             blur: step_variance(blurred.width() / axes.unit),
         };
@@ -86,18 +98,26 @@ impl<'a> Inexact<'a> {
             setting: Setting {
                 axes,
                 count: tally.count,
-                degrees_of_freedom: tally.count as f32 - 1.0,
+                degrees_of_freedom: worth.degrees_of_freedom,
                 mu_is_proper,
             },
             pool: Pool {
                 count,
                 mean: axes.standardise(mean),
                 scatter,
-                unevenness: blurred.unevenness(scale, axes.unit),
+                unevenness: {
+                    let [linear, square] = blurred.unevenness(scale, axes.unit);
+                    [
+                        linear,
+                        square * worth.degrees_of_freedom
+                            / (tally.count as f32 - 1.0).at_least(1.0),
+                    ]
+                },
             },
             cells,
             yardstick,
             any_wide,
+            weight,
             mu_prior,
             sigma_prior: model.sigma.on_log_axis(axes.unit, step_variance(step / axes.unit))?,
         })
@@ -151,6 +171,7 @@ impl<'a> Inexact<'a> {
     fn ln_scale(&self, t: f32, sigma: f32) -> f32 {
         let total = sigma * sigma + self.pool.scatter.blur;
         let of_mean = if self.pool.count > 0.0 { -0.5 * ln(total) } else { 0.0 };
+        let of_mean = if self.any_wide { self.weight * of_mean } else { of_mean };
         self.pool.scatter.ln_likelihood(total)
             + self.pool.evened(total).1
             + of_mean
@@ -171,19 +192,20 @@ impl<'a> Inexact<'a> {
             sum +=
                 cell.count as f32 * ln_between(score(cell.low), score(cell.high), width, per_share);
         }
-        sum
+        self.weight * sum
     }
 
     /// The prior, the pool's mean and its variance, if these are all that bears on mu.
     fn closed_form(&self, sigma: f32) -> Option<(NormalPrior, f32, f32)> {
         let MuPrior::Normal(prior) = self.mu_prior else { return None };
         let total = sigma * sigma + self.pool.scatter.blur;
-        (!self.any_wide).then(|| (prior, self.pool.evened(total).0, total / self.pool.count))
+        (!self.any_wide)
+            .then(|| (prior, self.pool.evened(total).0, total / (self.weight * self.pool.count)))
     }
 
     /// Lends the row's density, on the axis that [`MuPrior::mu_at`] maps to mu.
     fn row<R>(&self, sigma: f32, read: impl FnOnce(&Curve) -> R) -> R {
-        let variance = sigma * sigma / self.setting.count as f32;
+        let variance = sigma * sigma / (self.weight * self.setting.count as f32);
         let (landmarks, spread) = match self.mu_prior {
             MuPrior::Normal(prior) => {
                 let (mean, variance) = prior.update(0.0, variance);
@@ -237,6 +259,10 @@ impl Terms for Inexact<'_> {
             }
         };
         self.sigma_prior.landmarks(0.0, conflict)
+    }
+
+    fn without_prior(&self) -> (Self, LogPrior<'_>) {
+        (Self { sigma_prior: self.sigma_prior.forgotten(), ..*self }, self.sigma_prior)
     }
 
     fn setting(&self) -> &Setting {

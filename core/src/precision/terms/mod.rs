@@ -21,6 +21,7 @@ pub use pooled::Pooled;
 
 use super::conditional::Conditional;
 use super::data::{Frame, Value};
+use super::prior::LogPrior;
 
 /// The posterior, row by row.
 pub trait Terms: Sized {
@@ -53,6 +54,10 @@ pub trait Terms: Sized {
     /// Points in the basins of the modes that t may have. NaN stands for none.
     #[doc(hidden)]
     fn landmarks(&self) -> [f32; 3];
+
+    /// The same terms under the default prior of sigma, and the prior that they had.
+    #[doc(hidden)]
+    fn without_prior(&self) -> (Self, LogPrior<'_>);
 
     #[doc(hidden)]
     fn setting(&self) -> &Setting;

@@ -362,6 +362,10 @@ impl Terms for Nested<'_> {
         self.sigma_prior.landmarks(start, self.mu_prior.conflict())
     }
 
+    fn without_prior(&self) -> (Self, LogPrior<'_>) {
+        (Self { sigma_prior: self.sigma_prior.forgotten(), ..*self }, self.sigma_prior)
+    }
+
     fn setting(&self) -> &Setting {
         &self.setting
     }

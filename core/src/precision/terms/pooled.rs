@@ -133,6 +133,10 @@ impl Terms for Pooled<'_> {
         self.sigma_prior.landmarks(0.0, f32::NAN)
     }
 
+    fn without_prior(&self) -> (Self, LogPrior<'_>) {
+        (Self { sigma_prior: self.sigma_prior.forgotten(), ..*self }, self.sigma_prior)
+    }
+
     fn setting(&self) -> &Setting {
         &self.setting
     }
