@@ -17,15 +17,15 @@ pub fn skipped_flag(skipped: usize) -> Option<Flag> {
 
 /// What a user should know of the lines that were not read.
 pub fn flags(record: &Record) -> Vec<Flag> {
-    let note = |reason, advice: &str| {
+    let advice = [
+        (Reason::Overload, "Readings out of range are left out, so the scatter may be larger."),
+        (Reason::Message, "If those are damaged readings, check the connection."),
+        (Reason::Summary, "If those are data, label them as the other rows are."),
+    ];
+    let passed_over = advice.into_iter().filter_map(|(reason, advice)| {
         let lines = record.passed(reason)?;
         Some(Flag::new(FlagKind::PassedOver, format!("Passed over {lines}. {advice}")))
-    };
-    let overloads = note(
-        Reason::Overload,
-        "The readings there were out of range, so the scatter may be larger than it looks.",
-    );
-    let summaries = note(Reason::Summary, "If those are data, label them as the other rows are.");
-    let missing = record.passed(Reason::Overload).map_or(0, |lines| lines.count);
-    [skipped_flag(record.skipped - missing), overloads, summaries].into_iter().flatten().collect()
+    });
+    let missing = record.passed(Reason::Missing).map_or(0, |lines| lines.count);
+    skipped_flag(missing).into_iter().chain(passed_over).collect()
 }

@@ -1,10 +1,12 @@
 //! Labels that sort rows into specimens, runs or devices.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::Error;
+use crate::Error;
+use crate::cells::unescape;
 
 /// Which specimen, run or device each row belongs to.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -19,73 +21,78 @@ impl Groups {
     /// The groups that this label and `inner` make together.
     #[must_use]
     pub fn join(&self, inner: &Self) -> Self {
+        let name = |(a, b): (&u32, &u32)| {
+            format!("{}/{}", self.names[*a as usize], inner.names[*b as usize])
+        };
+        Self::of_keys(self.of_row.iter().zip(&inner.of_row), name)
+    }
+
+    pub(crate) fn retain(&mut self, is_kept: impl Fn(usize) -> bool) {
+        let kept = (0..self.of_row.len()).filter(|&row| is_kept(row)).map(|row| self.of_row[row]);
+        *self = Self::of_keys(kept, |group| self.names[group as usize].clone());
+    }
+
+    fn of_keys<K: Copy + Eq + Hash>(
+        keys: impl Iterator<Item = K>,
+        name: impl Fn(K) -> String,
+    ) -> Self {
         let (mut names, mut indices) = (Vec::new(), HashMap::new());
-        let index = |(&a, &b): (&u32, &u32)| {
-            *indices.entry((a, b)).or_insert_with(|| {
-                names.push(format!("{}/{}", self.names[a as usize], inner.names[b as usize]));
+        let index = |key| {
+            *indices.entry(key).or_insert_with(|| {
+                names.push(name(key));
                 names.len() as u32 - 1
             })
         };
-        let of_row = self.of_row.iter().zip(&inner.of_row).map(index).collect();
-        Self { names, of_row }
+        Self { of_row: keys.map(index).collect(), names }
+    }
+
+    /// Refuses two labels that differ only as a slip of the hand makes them.
+    pub(crate) fn check_distinct(&self) -> Result<(), Error> {
+        let mut outlines = HashMap::with_capacity(self.names.len());
+        for label in &self.names {
+            let folded = if label.is_ascii() {
+                label.to_ascii_lowercase()
+            } else {
+                label.nfkc().collect::<String>().to_lowercase()
+            };
+            // `7.0` is a spreadsheet's way to write the label 7.
+            let words = folded
+                .strip_suffix(".0")
+                .unwrap_or(&folded)
+                .trim_end_matches('.')
+                .split_whitespace();
+            if let Some(twin) =
+                outlines.insert(words.flat_map(|word| [word, " "]).collect::<String>(), label)
+            {
+                return Err(Error::SimilarLabels(twin.clone(), label.clone()));
+            }
+        }
+        Ok(())
     }
 }
 
-/// Joins the labels of several columns where no label can, so that `1/2, 3` is not `1, 2/3`.
-const JOINT: &str = "\u{1f}";
-
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Grouper {
     indices: HashMap<String, u32>,
     of_row: Vec<u32>,
-    label: String,
     previous: String,
 }
 
 impl Grouper {
-    pub fn push<'a>(&mut self, labels: impl Iterator<Item = &'a str>) {
-        std::mem::swap(&mut self.label, &mut self.previous);
-        self.label.clear();
-        self.label.extend(labels.flat_map(|label| [JOINT, label]).skip(1));
-        if !self.label.is_ascii() {
-            self.label = self.label.nfc().collect();
+    pub fn push(&mut self, label: &str) {
+        let is_ditto = matches!(label, "\"" | "''" | "\u{201d}" | "\u{3003}");
+        if let Some(&last) = self.of_row.last().filter(|_| is_ditto || label == self.previous) {
+            return self.of_row.push(last);
         }
-        let index = match self.of_row.last() {
-            Some(&last) if self.label == self.previous => last,
-            _ => self.indices.get(&self.label).copied().unwrap_or_else(|| {
-                let next = self.indices.len() as u32;
-                self.indices.insert(self.label.clone(), next);
-                next
-            }),
-        };
-        self.of_row.push(index);
+        label.clone_into(&mut self.previous);
+        let name = if label.is_ascii() { unescape(label) } else { unescape(label).nfc().collect() };
+        let next = self.indices.len() as u32;
+        self.of_row.push(*self.indices.entry(name).or_insert(next));
     }
 
-    pub fn finish(self, is_strict: bool) -> Result<Groups, Error> {
-        let mut labels = vec![String::new(); self.indices.len()];
-        for (label, index) in self.indices {
-            labels[index as usize] = label;
-        }
-        let show = |label: &str| label.replace(JOINT, "/");
-        let mut outlines = HashMap::with_capacity(labels.len());
-        for label in labels.iter().filter(|_| is_strict) {
-            if let Some(twin) = outlines.insert(outline(label), label) {
-                return Err(Error::SimilarLabels(show(twin), show(label)));
-            }
-        }
-        Ok(Groups { names: labels.iter().map(|label| show(label)).collect(), of_row: self.of_row })
+    pub fn finish(self) -> Groups {
+        let mut names = vec![String::new(); self.indices.len()];
+        self.indices.into_iter().for_each(|(name, index)| names[index as usize] = name);
+        Groups { names, of_row: self.of_row }
     }
-}
-
-/// What is left of a label without the differences that a slip of the hand makes.
-fn outline(label: &str) -> String {
-    let folded =
-        if label.is_ascii() { label.to_owned() } else { label.nfkc().collect() }.to_lowercase();
-    let mut outline = String::with_capacity(folded.len() + 1);
-    for part in folded.split(JOINT) {
-        // `7.0` is a spreadsheet's way to write the label 7.
-        let part = part.strip_suffix(".0").unwrap_or(part).trim_end_matches('.');
-        outline.extend(part.split_whitespace().flat_map(|word| [" ", word]).skip(1).chain([JOINT]));
-    }
-    outline
 }

@@ -1,7 +1,7 @@
-//! Tables as people save or type them: one reader for every command.
+//! Tables and logs as people, instruments and spreadsheets write them.
 //!
-//! It takes a bare list of numbers, or CSV and TSV with any separator, either decimal mark, a
-//! title above the header, blank rows and padded cells. What could be read two ways is an error.
+//! The reader accounts for every line: each is a row of data, or is passed over for a reason that
+//! the [`Record`] gives, or stops the reading with its number. What could be read two ways is an error.
 //!
 //! ```
 //! use bayeslet_input::{Reading, Select, Table};
@@ -14,20 +14,27 @@
 //! ```
 
 mod capture;
+mod cells;
+mod columns;
 mod copy;
 mod error;
-mod extract;
 mod groups;
 mod layout;
 mod list;
-mod names;
+mod log;
 mod number;
 mod options;
 mod query;
 mod record;
-mod sample;
+mod scan;
+mod shape;
 mod source;
+mod summaries;
 mod table;
+mod units;
+mod words;
+#[cfg(feature = "workbooks")]
+mod workbook;
 
 pub use capture::{Capture, Source};
 pub use error::{CellProblem, Error, RowProblem};

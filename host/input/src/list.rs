@@ -1,6 +1,8 @@
 //! Numbers typed on one line, such as `4.0, 3.9, 4.0` or `K: 4,0 3,9`.
 
-use super::number::{DecimalMark, is_missing, is_number, is_spoilt_number};
+use crate::number::{DecimalMark, is_number};
+use crate::units::is_unit;
+use crate::words::{is_missing, is_spoilt};
 
 pub(crate) struct List<'a> {
     pub name: Option<&'a str>,
@@ -25,13 +27,14 @@ pub(crate) fn split(line: &str, mark: Option<DecimalMark>) -> Result<List<'_>, (
     } else {
         split_on_commas_and_spaces(line, mark)?
     };
-    // A space may stand between `<` and its bound.
+    // A space may stand between `<` and its bound, and before a unit.
     let mut items: Vec<String> = Vec::with_capacity(pieces.len());
     for piece in pieces.into_iter().map(|piece| piece.trim().trim_matches('"')) {
         match items.last_mut() {
             Some(sign) if ["<", ">", "<=", ">=", "≤", "≥"].contains(&sign.as_str()) => {
                 *sign += piece
             }
+            Some(number) if is_unit(piece) && is_number(number) => *number += piece,
             _ => items.push(piece.to_owned()),
         }
     }
@@ -39,11 +42,10 @@ pub(crate) fn split(line: &str, mark: Option<DecimalMark>) -> Result<List<'_>, (
 }
 
 fn is_name(text: &str) -> bool {
-    let is_value =
-        |word: &str| is_number(word) || is_spoilt_number(word) || word.contains(['(', '[']);
+    let is_value = |word: &str| is_number(word) || is_spoilt(word) || word.contains(['(', '[']);
     let first_word = text.split_whitespace().next().unwrap_or_default();
-    let is_spoilt = is_value(first_word) || is_missing(first_word) && first_word != "Na";
-    !is_spoilt && !text.split_whitespace().any(is_number)
+    let is_reading = is_value(first_word) || is_missing(first_word) && first_word != "Na";
+    !is_reading && !text.split_whitespace().any(is_number)
 }
 
 fn split_on_commas_and_spaces(

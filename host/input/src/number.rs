@@ -1,6 +1,9 @@
-//! One cell as a number, and the evidence that decides between decimals and thousands.
+//! One cell as a number with a unit, and the evidence that decides between decimals and thousands.
 
-use super::Reading;
+use crate::{Reading, units};
+
+const MINUS_SIGNS: [char; 3] = ['-', '\u{2212}', '\u{2013}'];
+const GROUP_SPACES: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '\u{2019}'];
 
 /// The mark between a number's whole part and its fraction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,26 +15,12 @@ pub enum DecimalMark {
 }
 
 impl DecimalMark {
-    fn of(character: char) -> Option<Self> {
-        match character {
-            '.' => Some(Self::Point),
-            ',' => Some(Self::Comma),
-            _ => None,
-        }
+    fn other(self) -> Self {
+        [Self::Comma, Self::Point][self as usize]
     }
 
-    pub(crate) fn other(self) -> Self {
-        match self {
-            Self::Point => Self::Comma,
-            Self::Comma => Self::Point,
-        }
-    }
-
-    fn character(self) -> char {
-        match self {
-            Self::Point => '.',
-            Self::Comma => ',',
-        }
+    fn byte(self) -> u8 {
+        b".,"[self as usize]
     }
 }
 
@@ -40,6 +29,8 @@ impl DecimalMark {
 pub(crate) enum Clue {
     /// Nothing, as in `12`.
     None,
+    /// Three digits, as in `998`, beside which `1.002` may be a thousand and two.
+    Hundreds,
     /// This is the decimal mark, as in `4,5`.
     Decimal(DecimalMark),
     /// This is the decimal mark, and the other groups thousands, as in `1.234,5`.
@@ -48,218 +39,195 @@ pub(crate) enum Clue {
     Either(DecimalMark),
 }
 
-impl Clue {
-    pub fn decimal_mark(self) -> Option<DecimalMark> {
-        match self {
-            Self::Decimal(mark) | Self::Grouped(mark) => Some(mark),
-            Self::None | Self::Either(_) => None,
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Parsed<'a> {
+    pub reading: Reading,
+    pub clue: Clue,
+    /// Empty if there is none.
+    pub unit: &'a str,
+}
+
+/// Reads a trimmed cell. With no `mark` given, a mark that may be either is read as decimal.
+#[inline(always)]
+pub(crate) fn parse(cell: &str, mark: Option<DecimalMark>) -> Option<Parsed<'_>> {
+    if mark != Some(DecimalMark::Comma)
+        && let Ok(value) = cell.parse::<f64>()
+    {
+        let clue = lone_mark_clue(cell.as_bytes(), DecimalMark::Point);
+        return value.is_finite().then_some(Parsed {
+            reading: Reading::Value(value),
+            clue,
+            unit: "",
+        });
+    }
+    parse_with_comma(cell)
+        .filter(|_| mark != Some(DecimalMark::Point))
+        .or_else(|| parse_spelt(cell, mark))
+}
+
+/// The quick way for a plain number with a decimal comma.
+fn parse_with_comma(cell: &str) -> Option<Parsed<'_>> {
+    let mut buffer = [0; 32];
+    let copy = buffer.get_mut(..cell.len())?;
+    copy.copy_from_slice(cell.as_bytes());
+    *copy.iter_mut().find(|byte| **byte == b',')? = b'.';
+    let value = str::from_utf8(copy).ok()?.parse().ok().filter(|value: &f64| value.is_finite())?;
+    let clue = lone_mark_clue(cell.as_bytes(), DecimalMark::Comma);
+    Some(Parsed { reading: Reading::Value(value), clue, unit: "" })
+}
+
+/// Reads a bound, a sign, digits with either mark and in groups of three, an exponent and a unit.
+fn parse_spelt(cell: &str, given: Option<DecimalMark>) -> Option<Parsed<'_>> {
+    let reading = match cell.chars().next()? {
+        '<' | '≤' => Reading::Below,
+        '>' | '≥' => Reading::Above,
+        _ => Reading::Value,
+    };
+    let bound = cell.strip_prefix(['<', '≤', '>', '≥']).map(|b| b.strip_prefix('=').unwrap_or(b));
+    let (is_negative, text) = split_sign(bound.unwrap_or(cell).trim_start());
+    let text = text.trim_start();
+    let is_part = |c: char| c.is_ascii_digit() || c == '.' || c == ',' || GROUP_SPACES.contains(&c);
+    let digits =
+        text[..text.find(|c| !is_part(c)).unwrap_or(text.len())].trim_end_matches(GROUP_SPACES);
+    let (mut rest, mut plain) = (&text[digits.len()..], String::with_capacity(cell.len()));
+
+    let marks = || {
+        digits.bytes().filter_map(|b| {
+            [DecimalMark::Point, DecimalMark::Comma].into_iter().find(|m| m.byte() == b)
+        })
+    };
+    let (mark, clue) = match (marks().next(), marks().nth(1)) {
+        (Some(first), Some(_)) => (first.other(), Clue::Grouped(first.other())),
+        (only, _) => {
+            let mark = only.unwrap_or(DecimalMark::Point);
+            (mark, lone_mark_clue(digits.as_bytes(), mark))
         }
+    };
+    let mark = given.unwrap_or(mark);
+    let (whole, fraction) = digits.split_once(char::from(mark.byte())).unwrap_or((digits, ""));
+    let mut groups = whole.split(|c: char| !c.is_ascii_digit());
+    let leading = groups.next()?;
+    plain += leading;
+    for group in groups {
+        (group.len() == 3 && is_leading_group(leading.as_bytes())).then(|| plain += group)?;
+    }
+    plain.extend([".", fraction]);
+    if let Some((is_small, exponent)) = rest.strip_prefix(['e', 'E']).map(split_sign)
+        && starts_with_digit(exponent)
+    {
+        rest = exponent.trim_start_matches(|c: char| c.is_ascii_digit());
+        plain.extend([if is_small { "e-" } else { "e" }, &exponent[..exponent.len() - rest.len()]]);
+    }
+    let value = plain.parse().ok().filter(|value: &f64| value.is_finite())?;
+    let unit = if rest.is_empty() { rest } else { units::leading(rest.trim_start())? };
+    Some(Parsed { reading: reading(if is_negative { -value } else { value }), clue, unit })
+}
+
+fn split_sign(text: &str) -> (bool, &str) {
+    let unsigned = text.strip_prefix(MINUS_SIGNS);
+    (unsigned.is_some(), unsigned.or(text.strip_prefix('+')).unwrap_or(text))
+}
+
+/// The clue of a number that has at most one mark.
+#[inline(always)]
+fn lone_mark_clue(number: &[u8], mark: DecimalMark) -> Clue {
+    let digits = if let [b'+' | b'-', digits @ ..] = number { digits } else { number };
+    match digits.iter().position(|&byte| byte == mark.byte()) {
+        None if digits.len() == 3 && is_leading_group(digits) => Clue::Hundreds,
+        None => Clue::None,
+        Some(at)
+            if digits.len() == at + 4
+                && is_leading_group(&digits[..at])
+                && digits[at + 1..].iter().all(u8::is_ascii_digit) =>
+        {
+            Clue::Either(mark)
+        }
+        Some(_) => Clue::Decimal(mark),
     }
 }
 
-/// A cell without its padding, nor the quotation marks that padding hides from the CSV parser.
-pub(crate) fn trim(cell: &str) -> &str {
-    let is_bare = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'-';
-    if cell.as_bytes().first().is_some_and(is_bare) && cell.as_bytes().last().is_some_and(is_bare) {
-        return cell;
-    }
-    let padded = |c: char| c.is_whitespace() || c == '\0' || c == '\u{feff}';
-    let bare = cell.trim_matches(padded);
-    let unquoted = || bare.strip_prefix('"')?.strip_suffix('"');
-    cell.starts_with(' ').then(unquoted).flatten().map_or(bare, str::trim)
+fn is_leading_group(digits: &[u8]) -> bool {
+    (1..=3).contains(&digits.len()) && digits[0] != b'0' && digits.iter().all(u8::is_ascii_digit)
 }
 
-pub(crate) fn is_missing(cell: &str) -> bool {
-    is_any(cell, &["", "NA", "N/A", "#N/A"])
-}
-
-/// Whether `text` is one of these words, in any letter case.
-pub(crate) fn is_any(text: &str, words: &[&str]) -> bool {
-    words.iter().any(|word| word.eq_ignore_ascii_case(text))
+pub(crate) fn value(cell: &str) -> Option<f64> {
+    parse(cell, None).map(|parsed| parsed.reading.number())
 }
 
 pub(crate) fn is_number(cell: &str) -> bool {
     parse(cell, None).is_some()
 }
 
-/// Whether a cell that is no number is more likely a spoilt one, such as `4.O`, than a name.
-pub(crate) fn is_spoilt_number(cell: &str) -> bool {
-    const STAND_INS: [&str; 10] =
-        ["nan", "inf", "-inf", "+inf", "infinity", "null", "err", "error", "n.d.", "bdl"];
-    const HEDGES: [&str; 12] = [
-        "about", "approx", "approx.", "around", "ca", "ca.", "above", "below", "over", "under",
-        "less", "more",
-    ];
-    let letters = cell.chars().filter(|c| c.is_alphabetic()).count();
-    let first_word = cell.split_whitespace().next().unwrap_or_default();
-    let digits = first_word.trim_end_matches(|c: char| !c.is_numeric());
-    let is_typo = cell.contains(char::is_numeric)
-        && letters <= 1
-        && !cell.starts_with('=')
-        && (!cell.starts_with(char::is_alphabetic) || cell.contains(['.', ',']));
-    let last_word = cell.split_whitespace().next_back().unwrap_or_default();
-    let has_unit = digits.contains(['.', ',']) && is_number(digits)
-        || is_number(first_word) && cell.split_whitespace().count() == 2;
-    let is_hedged = is_number(last_word) && is_any(first_word, &HEDGES);
-    let is_spreadsheet_error = cell.starts_with('#') && cell.ends_with(['!', '?']);
-    is_typo
-        || has_unit
-        || is_hedged
-        || is_spreadsheet_error
-        || cell.strip_prefix(['<', '>']).is_some_and(|bound| !bound.contains(['<', '>']))
-        || ["ND", "nd", "-", "--", "?"].contains(&cell)
-        || is_any(cell, &STAND_INS)
-}
-
-/// Reads a trimmed cell. With no `mark` given, a mark that may be either is read as decimal.
-#[inline]
-pub(crate) fn parse(cell: &str, mark: Option<DecimalMark>) -> Option<(Reading, Clue)> {
-    if mark != Some(DecimalMark::Comma)
-        && let Ok(value) = cell.parse::<f64>()
-    {
-        let clue = lone_mark_clue(cell, DecimalMark::Point);
-        return value.is_finite().then_some((Reading::Value(value), clue));
-    }
-    if mark != Some(DecimalMark::Point)
-        && let Some(value) = parse_with_comma(cell)
-    {
-        let clue = lone_mark_clue(cell, DecimalMark::Comma);
-        return value.is_finite().then_some((Reading::Value(value), clue));
-    }
-    let after = |signs: [&str; 3]| signs.into_iter().find_map(|sign| cell.strip_prefix(sign));
-    let (reading, number): (fn(f64) -> Reading, _) =
-        match (after(["<=", "<", "≤"]), after([">=", ">", "≥"])) {
-            (Some(bound), _) => (Reading::Below, bound),
-            (_, Some(bound)) => (Reading::Above, bound),
-            _ => (Reading::Value, cell),
-        };
-    let (value, clue) = parse_spelt(number.trim_start(), mark)?;
-    value.is_finite().then_some((reading(value), clue))
-}
-
-/// The quick way for a plain number with a decimal comma, which needs no allocation.
-fn parse_with_comma(cell: &str) -> Option<f64> {
-    let mut buffer = [0; 32];
-    let copy = buffer.get_mut(..cell.len())?;
-    copy.copy_from_slice(cell.as_bytes());
-    *copy.iter_mut().find(|byte| **byte == b',')? = b'.';
-    str::from_utf8(copy).ok()?.parse().ok()
-}
-
-/// Reads a number with any minus sign, either decimal mark, and thousands in groups of three.
-fn parse_spelt(number: &str, given: Option<DecimalMark>) -> Option<(f64, Clue)> {
-    const MINUS_SIGNS: [char; 2] = ['\u{2212}', '\u{2013}'];
-    // A plain space is not among these: `1 140` may be a row number and a reading.
-    const GROUP_SPACES: [char; 5] = ['\u{a0}', '\u{202f}', '\u{2009}', '\'', '\u{2019}'];
-
-    let marks = || number.chars().filter_map(DecimalMark::of);
-    let (mark, clue) = match (marks().next(), marks().next_back(), marks().count()) {
-        (Some(only), _, 1) => (only, lone_mark_clue(number, only)),
-        (Some(first), Some(_), _) => (first.other(), Clue::Grouped(first.other())),
-        _ => (DecimalMark::Point, Clue::None),
-    };
-    let mark = given.unwrap_or(mark);
-    let is_group_mark = |c: char| c == mark.other().character() || GROUP_SPACES.contains(&c);
-
-    let (whole, fraction) = number.split_once(mark.character()).unwrap_or((number, ""));
-    let unsigned = whole.trim_start_matches(['+', '-']).trim_start_matches(MINUS_SIGNS);
-    let mut groups = unsigned.split(is_group_mark);
-    let well_grouped = !whole.contains(is_group_mark)
-        || groups.next().is_some_and(is_leading_group) && groups.all(is_full_group);
-    if !well_grouped || fraction.contains(is_group_mark) {
-        return None;
-    }
-    let mut plain = String::with_capacity(number.len());
-    plain.extend(number.chars().filter(|&c| !is_group_mark(c)).map(|c| match c {
-        ',' => '.',
-        c if MINUS_SIGNS.contains(&c) => '-',
-        c => c,
-    }));
-    Some((plain.parse().ok()?, clue))
-}
-
-/// The clue of a number that has at most one mark.
-#[inline]
-fn lone_mark_clue(number: &str, mark: DecimalMark) -> Clue {
-    let Some(at) = number.bytes().position(|byte| char::from(byte) == mark.character()) else {
-        return Clue::None;
-    };
-    let unsigned = || number[..at].trim_start_matches(['+', '-', '\u{2212}', '\u{2013}']);
-    if is_full_group(&number[at + 1..]) && is_leading_group(unsigned()) {
-        Clue::Either(mark)
-    } else {
-        Clue::Decimal(mark)
-    }
-}
-
 pub(crate) fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-fn is_leading_group(text: &str) -> bool {
-    text.len() <= 3 && is_digits(text) && !text.starts_with('0')
+pub(crate) fn starts_with_digit(text: &str) -> bool {
+    text.as_bytes().first().is_some_and(u8::is_ascii_digit)
 }
 
-fn is_full_group(text: &str) -> bool {
-    text.len() == 3 && is_digits(text)
+/// Whether a cell is like a date or a time of day.
+pub(crate) fn is_stamp(cell: &str) -> bool {
+    starts_with_digit(cell)
+        && (cell.trim_end_matches(':').contains(':')
+            || ['-', '/', '.'].iter().any(|&c| cell.matches(c).count() == 2))
+        && cell.bytes().filter(u8::is_ascii_alphabetic).count() <= 5
 }
 
-/// The clues of many cells. `Place` says where a cell is.
-#[derive(Debug)]
-pub(crate) struct Clues<Place> {
+/// The clues of one column: which were seen, and the first cell whose mark may be either.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Clues {
+    hundreds: bool,
     decimal: [bool; 2],
     grouped: [bool; 2],
-    first_either: [Option<Place>; 2],
+    either: [Option<(u64, String)>; 2],
 }
 
-impl<Place> Default for Clues<Place> {
-    fn default() -> Self {
-        Self { decimal: [false; 2], grouped: [false; 2], first_either: [None, None] }
-    }
-}
-
-impl<Place> Clues<Place> {
-    #[inline]
-    pub fn add(&mut self, clue: Clue, place: impl FnOnce() -> Place) {
+impl Clues {
+    #[inline(always)]
+    pub fn add(&mut self, clue: Clue, line: u64, cell: &str) {
         match clue {
             Clue::None => {}
+            Clue::Hundreds => self.hundreds = true,
             Clue::Decimal(mark) => self.decimal[mark as usize] = true,
             Clue::Grouped(mark) => {
-                (self.decimal[mark as usize], self.grouped[mark as usize]) = (true, true);
+                (self.decimal[mark as usize], self.grouped[mark as usize]) = (true, true)
             }
-            Clue::Either(mark) => _ = self.first_either[mark as usize].get_or_insert_with(place),
+            Clue::Either(mark) => {
+                _ = self.either[mark as usize].get_or_insert_with(|| (line, cell.into()))
+            }
         }
     }
 
-    pub fn merge(&mut self, later: Self) {
-        for (mark, place) in later.first_either.into_iter().enumerate() {
+    pub fn merge(&mut self, later: &Self) {
+        self.hundreds |= later.hundreds;
+        for mark in 0..2 {
             self.decimal[mark] |= later.decimal[mark];
             self.grouped[mark] |= later.grouped[mark];
-            self.first_either[mark] = self.first_either[mark].take().or(place);
+            self.either[mark] = self.either[mark].take().or_else(|| later.either[mark].clone());
         }
     }
 
-    /// Decides about marks that may be either, in a table whose separator suggests `customary`.
+    /// Decides about marks that may be either, given `all` the clues of the table.
     ///
     /// `Ok(None)` means that they are decimal marks, and `Ok(Some(mark))` that they group
     /// thousands beside that decimal mark. The error is the first cell that stays ambiguous.
-    pub fn settle(self, customary: DecimalMark) -> Result<Option<DecimalMark>, Place> {
-        let [points, commas] = self.first_either;
-        let mut doubtful = [(DecimalMark::Point, points), (DecimalMark::Comma, commas)]
-            .into_iter()
-            .filter_map(|(mark, place)| Some((mark, place?)))
-            .filter(|&(mark, _)| {
-                self.decimal[mark.other() as usize]
-                    || !(self.decimal[mark as usize] || mark == customary)
-            });
-        match (doubtful.next(), doubtful.next()) {
-            (None, _) => Ok(None),
-            (Some((mark, _)), None)
-                if self.grouped[mark.other() as usize] && !self.decimal[mark as usize] =>
-            {
-                Ok(Some(mark.other()))
+    pub fn settle(
+        &self,
+        all: &Self,
+        customary: DecimalMark,
+    ) -> Result<Option<DecimalMark>, &(u64, String)> {
+        for mark in [DecimalMark::Point, DecimalMark::Comma] {
+            let (this, other) = (mark as usize, mark.other() as usize);
+            let is_decimal = all.decimal[this] || mark == customary && !self.hundreds;
+            match &self.either[this] {
+                Some(_) if all.grouped[other] && !all.decimal[this] => {
+                    return Ok(Some(mark.other()));
+                }
+                Some(cell) if all.decimal[other] || !is_decimal => return Err(cell),
+                _ => {}
             }
-            (Some((_, place)), _) => Err(place),
         }
+        Ok(None)
     }
 }

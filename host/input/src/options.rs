@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use super::Reading;
 use super::error::Quoted;
-use super::number::{self, Clue, DecimalMark};
+use super::number::{self, Clue, DecimalMark, Parsed};
 
 /// Why an option's value could not be read.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -38,8 +38,14 @@ pub enum OptionError {
 
 fn number(text: &str) -> Result<f64, OptionError> {
     match number::parse(text.trim(), None) {
-        Some((_, Clue::Either(DecimalMark::Comma))) => Err(OptionError::Ambiguous(text.into())),
-        Some((Reading::Value(value), _)) => Ok(value),
+        Some(Parsed { clue: Clue::Either(DecimalMark::Comma), .. }) => {
+            Err(OptionError::Ambiguous(text.into()))
+        }
+        Some(Parsed { reading: Reading::Value(value), unit: "", .. })
+            if !text.trim().contains(' ') =>
+        {
+            Ok(value)
+        }
         _ => Err(OptionError::NotANumber(text.into())),
     }
 }

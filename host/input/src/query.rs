@@ -1,5 +1,6 @@
 //! What to read from a table, and what comes of it.
 
+use crate::layout::Hints;
 use crate::{CellProblem, Groups, Reading, Readings, Record, Select};
 
 /// What the numbers of a column may be. Any other is an error, with its line.
@@ -27,6 +28,10 @@ pub enum Domain {
 }
 
 impl Domain {
+    pub(crate) fn has_unit(self) -> bool {
+        !matches!(self, Self::PositiveOrInfinite | Self::Whole | Self::Count)
+    }
+
     #[inline]
     pub(crate) fn check(self, reading: Reading) -> Result<(), CellProblem> {
         let value = reading.number();
@@ -83,6 +88,8 @@ pub enum Gaps {
 pub struct Query {
     pub(crate) numbers: Vec<(Wanted, Domain)>,
     pub(crate) labels: Vec<String>,
+    /// Those of the labels whose groups are analysed apart.
+    pub(crate) separate: Vec<usize>,
     pub(crate) other_labels: bool,
     pub(crate) gaps: Gaps,
 }
@@ -140,6 +147,13 @@ impl Query {
         self
     }
 
+    /// Adds columns of labels whose groups are analysed apart, so that each may have its own unit.
+    pub fn by(self, names: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        let (first, mut query) = (self.labels.len(), self.labels(names));
+        query.separate.extend(first..query.labels.len());
+        query
+    }
+
     /// Also reads every other column of the kind [`Kind::Labels`], into [`Data::other_labels`].
     pub fn other_labels(self) -> Self {
         Self { other_labels: true, ..self }
@@ -150,10 +164,16 @@ impl Query {
         Self { gaps, ..self }
     }
 
-    /// The names that were asked for.
-    pub(crate) fn names(&self) -> Vec<&str> {
-        let numbers = self.numbers.iter().filter_map(|(wanted, _)| wanted.name());
-        numbers.chain(self.labels.iter().map(String::as_str)).collect()
+    pub(crate) fn estimates(estimate: &str, se: &str) -> Self {
+        Self::new().number(estimate, Domain::Real).number(se, Domain::Positive)
+    }
+
+    pub(crate) fn hints(&self) -> Hints {
+        let numbers = self.numbers.iter().filter_map(|(wanted, _)| wanted.name().map(String::from));
+        let names: Vec<String> = numbers.chain(self.labels.clone()).collect();
+        let is_later = |name: &String| name.parse().is_ok_and(|position: u8| position > 1);
+        let is_list = self.numbers.len() + self.labels.len() == 1 && !names.iter().any(is_later);
+        Hints { names, is_list }
     }
 }
 
@@ -206,8 +226,8 @@ pub struct Numbers {
     pub heading: Option<String>,
     /// A number for each row. Of a censored reading, it is the bound.
     pub values: Vec<f64>,
-    /// The rows that hold bounds, in order.
-    pub(crate) bounds: Vec<(usize, Reading)>,
+    /// The rows that hold bounds, in order, and whether the reading is below.
+    pub(crate) bounds: Vec<(usize, bool)>,
     pub(crate) asked: Option<String>,
 }
 
@@ -216,7 +236,11 @@ impl Numbers {
     pub fn readings(&self) -> impl ExactSizeIterator<Item = Reading> {
         let mut bounds = self.bounds.iter().peekable();
         self.values.iter().enumerate().map(move |(row, &value)| {
-            bounds.next_if(|bound| bound.0 == row).map_or(Reading::Value(value), |bound| bound.1)
+            match bounds.next_if(|bound| bound.0 == row) {
+                None => Reading::Value(value),
+                Some((_, true)) => Reading::Below(value),
+                Some((_, false)) => Reading::Above(value),
+            }
         })
     }
 }

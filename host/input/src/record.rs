@@ -5,6 +5,8 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::error::Quoted;
+use crate::layout::Hints;
+use crate::units;
 
 /// The account of one reading of a table. `Display` gives it in a sentence or two.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -27,6 +29,8 @@ pub struct Record {
     /// Each row whose line does not follow that of the row before, with its line.
     #[serde(skip)]
     pub(crate) jumps: Vec<(u32, u32)>,
+    #[serde(skip)]
+    pub(crate) hints: Hints,
 }
 
 /// A column that was read.
@@ -51,8 +55,13 @@ pub struct PassedOver {
     pub reason: Reason,
     /// How many.
     pub count: usize,
-    /// The first few of them.
+    /// All of them. JSON has the first 20.
+    #[serde(serialize_with = "first_lines")]
     pub lines: Vec<u64>,
+}
+
+fn first_lines<S: serde::Serializer>(lines: &[u64], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(lines.iter().take(20))
 }
 
 /// Why a line was not read as data.
@@ -60,9 +69,9 @@ pub struct PassedOver {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Reason {
-    /// It stands above the data: a title, settings, start-up messages or a row of units.
+    /// It stands above the data: a title, settings, start-up messages, the header or its units.
     Preamble,
-    /// It starts with `#`.
+    /// It starts with `#`, or draws a rule.
     Comment,
     /// A number is empty, or a word for none such as `NA`.
     Missing,
@@ -70,6 +79,8 @@ pub enum Reason {
     Overload,
     /// It is a log's line about another quantity.
     OtherLabel,
+    /// It is a log's line with none of the labels that recur.
+    Message,
     /// It holds a statistic of the rows above it.
     Summary,
 }
@@ -88,15 +99,50 @@ impl Record {
     }
 
     /// Notes the line of the next row.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push(&mut self, line: u64) {
-        if self.rows == 0 {
-            self.first_line = line;
-        }
         if self.rows == 0 || line != self.last_line + 1 {
+            self.first_line = if self.rows == 0 { line } else { self.first_line };
             self.jumps.push((self.rows as u32, line as u32));
         }
         (self.rows, self.last_line) = (self.rows + 1, line);
+    }
+
+    pub(crate) fn pass(&mut self, line: u64, reason: Reason) {
+        let at = self
+            .passed_over
+            .binary_search_by_key(&reason, |passed| passed.reason)
+            .unwrap_or_else(|at| {
+                self.passed_over.insert(at, PassedOver { reason, count: 0, lines: Vec::new() });
+                at
+            });
+        self.passed_over[at].count += 1;
+        self.passed_over[at].lines.push(line);
+        self.skipped += usize::from(matches!(reason, Reason::Missing | Reason::Overload));
+    }
+
+    pub(crate) fn append(&mut self, later: Self) {
+        self.jumps.extend(later.jumps.iter().map(|&(row, line)| (self.rows as u32 + row, line)));
+        self.rows += later.rows;
+        (self.first_line, self.last_line) = (self.line_of(0), self.last_line.max(later.last_line));
+        for PassedOver { reason, lines, .. } in later.passed_over {
+            lines.into_iter().for_each(|line| self.pass(line, reason));
+        }
+    }
+
+    /// Turns these rows into summaries that were passed over.
+    pub(crate) fn remove(&mut self, summaries: &[usize]) {
+        let all = Self {
+            jumps: std::mem::take(&mut self.jumps),
+            rows: std::mem::take(&mut self.rows),
+            ..Self::default()
+        };
+        for row in 0..all.rows {
+            match summaries.binary_search(&row) {
+                Ok(_) => self.pass(all.line_of(row), Reason::Summary),
+                Err(_) => self.push(all.line_of(row)),
+            }
+        }
     }
 }
 
@@ -120,13 +166,22 @@ impl fmt::Display for Record {
     }
 }
 
+impl Origin {
+    /// Its name with its unit, as in `K (mmol/L)`.
+    pub(crate) fn heading(&self) -> Option<String> {
+        let (stem, headed) = units::split_name(self.name.as_deref().unwrap_or("reading"));
+        let unit = self.unit.as_deref().filter(|&unit| Some(unit) != headed);
+        unit.map(|unit| format!("{stem} ({unit})")).or_else(|| self.name.clone())
+    }
+}
+
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.name {
             Some(name) => write!(f, "{}", Quoted(name))?,
             None => write!(f, "column {}", self.position)?,
         }
-        if let Some(unit) = &self.unit {
+        if let Some(unit) = self.unit.as_ref().filter(|_| self.heading() != self.name) {
             write!(f, " in {}", unit.escape_debug())?;
         }
         if !self.converted_from.is_empty() {
@@ -144,11 +199,15 @@ impl fmt::Display for PassedOver {
             Reason::Missing => "no value",
             Reason::Overload => "overload code",
             Reason::OtherLabel => "another label",
+            Reason::Message => "no reading",
             Reason::Summary => "a statistic of the rows above",
         };
         match &self.lines[..] {
             [line] => write!(f, "line {line} ({reason})"),
-            all if all.len() == self.count && all.len() < 4 => {
+            [first, .., last] if last - first + 1 == self.count as u64 => {
+                write!(f, "lines {first} to {last} ({reason})")
+            }
+            all if all.len() < 5 => {
                 write!(f, "lines {} ({reason})", joined(all))
             }
             some => write!(f, "{} lines from line {} on ({reason})", self.count, some[0]),

@@ -1,196 +1,171 @@
-//! The bytes of a table, which can be read again from any offset.
+//! A table's bytes, and its text in blocks of whole lines.
 //!
 //! A file is never held in memory. Only a stream is, since it cannot be read twice.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
-use std::ops::Range;
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use super::{Error, MAX_BYTES, MAX_LINE_BYTES, MAX_ROWS};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use memchr::{memchr_iter, memmem, memrchr, memrchr2};
 
-const BLOCK: usize = 1 << 18;
-/// The layout is judged from this much of the file, and the rest of the line that it ends in.
-const HEAD: u64 = 1 << 16;
-/// Room for a title and a header on top of the rows.
+use crate::{Error, MAX_BYTES, MAX_LINE_BYTES, MAX_ROWS};
+
+/// The layout is judged from this much of the text.
+const HEAD: usize = 1 << 16;
+/// Room for a preamble on top of the rows.
 const SPARE_LINES: u64 = 1000;
 
 #[derive(Debug)]
-enum Bytes {
+pub(crate) enum Bytes {
     File(PathBuf),
     Memory(Vec<u8>),
 }
 
+impl Bytes {
+    pub fn raw(&self) -> io::Result<Box<dyn BufRead + '_>> {
+        Ok(match self {
+            Self::Memory(bytes) => Box::new(&bytes[..]),
+            Self::File(path) => Box::new(BufReader::new(File::open(path)?)),
+        })
+    }
+
+    pub fn unpacked(&self) -> io::Result<Box<dyn Read + '_>> {
+        let mut raw = self.raw()?;
+        let is_gzip = raw.fill_buf()?.starts_with(b"\x1f\x8b\x08");
+        Ok(if is_gzip { Box::new(flate2::bufread::MultiGzDecoder::new(raw)) } else { raw })
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Source {
-    bytes: Bytes,
-    survey: Survey,
+    pub bytes: Bytes,
+    pub lines: u64,
+    pub has_zero: bool,
+    encoding: &'static encoding_rs::Encoding,
 }
 
-/// What one quick pass over the bytes finds.
-#[derive(Debug, Default)]
-struct Survey {
-    length: u64,
-    line_feeds: u64,
-    returns: u64,
-    /// The offsets just after the last line end of each block.
-    cuts: Vec<u64>,
-    /// The offset just after the last quotation mark.
-    quotes_end: u64,
-    has_zero: bool,
-}
-
-impl Survey {
-    /// Reads to the end, or until a limit is passed, and hands each block to `keep`.
-    fn of(mut reader: impl Read, mut keep: impl FnMut(&[u8])) -> Result<Self, Error> {
-        let mut survey = Self::default();
-        let mut block = Vec::with_capacity(BLOCK);
-        while reader.by_ref().take(BLOCK as u64).read_to_end(&mut block)? > 0 {
-            survey.add(&block)?;
-            keep(&block);
-            block.clear();
-        }
-        Ok(survey)
-    }
-
-    fn add(&mut self, block: &[u8]) -> Result<(), Error> {
-        self.line_feeds += count(block, b'\n');
-        self.returns += count(block, b'\r');
-        let after_last = |found: fn(&u8) -> bool| {
-            block.iter().rposition(found).map(|at| self.length + at as u64 + 1)
-        };
-        if block.contains(&b'"') {
-            self.quotes_end = after_last(|&byte| byte == b'"').unwrap_or_default();
-        }
-        self.has_zero |= block.contains(&0);
-        self.cuts.extend(after_last(is_line_end));
-        self.length += block.len() as u64;
-
-        if self.lines() > MAX_ROWS + SPARE_LINES {
-            Err(Error::TooManyRows)
-        } else if self.length > MAX_BYTES {
-            Err(Error::TooManyBytes)
-        } else if self.length - self.cuts.last().unwrap_or(&0) > MAX_LINE_BYTES {
-            Err(Error::LongLine)
-        } else {
-            Ok(())
-        }
-    }
-
-    fn lines(&self) -> u64 {
-        self.line_feeds.max(self.returns)
-    }
-}
-
-/// Counts in runs short enough for a byte, which the compiler turns into vector code.
-fn count(block: &[u8], wanted: u8) -> u64 {
-    let in_run = |run: &[u8]| run.iter().fold(0, |n: u8, &b| n.wrapping_add(u8::from(b == wanted)));
-    block.chunks(192).map(|run| u64::from(in_run(run))).sum()
-}
-
-fn is_line_end(byte: &u8) -> bool {
-    matches!(byte, b'\n' | b'\r')
+/// Whole lines, and the number of the first.
+pub(crate) struct Block {
+    pub line: u64,
+    pub text: String,
 }
 
 impl Source {
     pub fn open(path: &Path) -> Result<Self, Error> {
         let file = File::open(path)?;
-        let metadata = file.metadata()?;
-        if !metadata.is_file() {
-            return Self::from_reader(file);
+        match file.metadata()? {
+            metadata if !metadata.is_file() => Self::from_reader(file),
+            metadata if metadata.len() > MAX_BYTES => Err(Error::TooManyBytes),
+            _ => Self::new(Bytes::File(path.to_owned())),
         }
-        if metadata.len() > MAX_BYTES {
-            return Err(Error::TooManyBytes);
-        }
-        Ok(Self { survey: Survey::of(file, |_| ())?, bytes: Bytes::File(path.to_owned()) })
     }
 
     pub fn from_reader(reader: impl Read) -> Result<Self, Error> {
         let mut bytes = Vec::new();
-        let survey = Survey::of(reader, |block| bytes.extend_from_slice(block))?;
-        Ok(Self { bytes: Bytes::Memory(bytes), survey })
+        survey(reader, |block| bytes.extend_from_slice(block))?;
+        Self::new(Bytes::Memory(bytes))
     }
 
-    pub fn len(&self) -> u64 {
-        self.survey.length
-    }
-
-    pub fn lines(&self) -> u64 {
-        self.survey.lines()
-    }
-
-    pub fn read(&self, range: Range<u64>) -> io::Result<Box<dyn Read + '_>> {
-        let length = range.end - range.start;
-        Ok(match &self.bytes {
-            Bytes::Memory(bytes) => Box::new(&bytes[range.start as usize..range.end as usize]),
-            Bytes::File(path) => {
-                let mut file = File::open(path)?;
-                file.seek(SeekFrom::Start(range.start))?;
-                Box::new(file.take(length))
-            }
+    pub fn new(bytes: Bytes) -> Result<Self, Error> {
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        // The detector takes a lone `µA` for Chinese. No double-byte code page can hold this start.
+        detector.feed("€ ".as_bytes(), false);
+        let (mut is_fed, mut has_zero) = (false, false);
+        let lines = survey(bytes.unpacked()?, |block| {
+            is_fed = is_fed || !block.is_ascii() && detector.feed(block, false);
+            has_zero |= memchr::memchr(0, block).is_some();
+        })?;
+        Ok(Self {
+            bytes,
+            lines,
+            has_zero,
+            encoding: detector.guess(Some(b"de"), Utf8Detection::Allow),
         })
     }
 
-    /// All the bytes, if one of them is zero.
-    pub fn binary(&self) -> io::Result<Option<Vec<u8>>> {
-        let mut bytes = Vec::new();
-        if self.survey.has_zero {
-            self.read(0..self.len())?.read_to_end(&mut bytes)?;
-        }
-        Ok(self.survey.has_zero.then_some(bytes))
-    }
-
-    /// The first lines, whole.
-    pub fn head(&self) -> Result<String, Error> {
-        let mut reader = BufReader::new(self.read(0..self.len())?);
-        let mut head = Vec::new();
-        reader.by_ref().take(HEAD).read_to_end(&mut head)?;
-        // Two more lines, so that a very wide header still has a row below it.
-        for _ in 0..2 {
-            let end = if self.survey.line_feeds < self.survey.returns { b'\r' } else { b'\n' };
-            reader.read_until(end, &mut head)?;
-        }
-        String::from_utf8(head).map_err(|_| Error::NotText)
-    }
-
-    /// Whether a quotation mark stands at or after `offset`.
-    pub fn has_quotes_from(&self, offset: u64) -> bool {
-        self.survey.quotes_end > offset
-    }
-
-    /// The bytes from `start` on, cut where a line end cannot be inside a quoted cell.
-    pub fn parts_from(&self, start: u64) -> Vec<Range<u64>> {
-        let cuts = if self.has_quotes_from(start) { &[] } else { self.survey.cuts.as_slice() };
-        let cuts = cuts.iter().copied().skip(3).step_by(4).filter(|&cut| cut > start);
-        let bounds: Vec<u64> = [start].into_iter().chain(cuts).chain([self.len()]).collect();
-        bounds.windows(2).map(|pair| pair[0]..pair[1]).collect()
-    }
-
-    /// The line, from 1, of the first text at or after each of these rising offsets.
-    pub fn lines_at(&self, offsets: &[u64], mut visit: impl FnMut(u64)) -> io::Result<()> {
-        let (mut line, mut previous, mut offsets) = (1, 0, offsets.iter().peekable());
-        for (at, byte) in (0..).zip(BufReader::new(self.read(0..self.len())?).bytes()) {
-            let byte = byte?;
-            while !is_line_end(&byte) && offsets.next_if(|&&offset| at >= offset).is_some() {
-                visit(line);
+    /// The text, in blocks of about `size` bytes.
+    pub fn blocks(&self, size: usize) -> io::Result<impl Iterator<Item = io::Result<Block>>> {
+        let mut text = DecodeReaderBytesBuilder::new()
+            .encoding(Some(self.encoding))
+            .bom_override(true)
+            .build_with_buffer(self.bytes.unpacked()?, vec![0; HEAD])?;
+        let (mut rest, mut line) = (Vec::new(), 1);
+        let mut next = move || loop {
+            rest.reserve(size);
+            let is_last = text.by_ref().take(size as u64).read_to_end(&mut rest)? < size;
+            if let Some(end) = if is_last { Some(rest.len()) } else { cut(&rest) } {
+                let later = rest.split_off(end);
+                let text = String::from_utf8(std::mem::replace(&mut rest, later));
+                let block = Block { line, text: without_colours(text.map_err(io::Error::other)?) };
+                line += count_lines(block.text.as_bytes());
+                return Ok((end > 0).then_some(block));
             }
-            line += u64::from(is_line_end(&byte) && [previous, byte] != *b"\r\n");
-            previous = byte;
-        }
-        Ok(())
+        };
+        Ok(std::iter::from_fn(move || next().transpose()))
     }
 
-    /// The line, from 1, of the first text at or after `offset`.
-    pub fn line_at(&self, offset: u64) -> io::Result<u64> {
-        let (mut line, mut previous) = (1, 0);
-        for (at, byte) in (0..).zip(BufReader::new(self.read(0..self.len())?).bytes()) {
-            let byte = byte?;
-            if at >= offset && !is_line_end(&byte) {
-                break;
-            }
-            line += u64::from(is_line_end(&byte) && [previous, byte] != *b"\r\n");
-            previous = byte;
+    /// The first lines, and whether they are all.
+    pub fn head(&self) -> Result<(String, bool), Error> {
+        let (mut head, mut blocks) = (String::new(), self.blocks(HEAD)?);
+        // Several lines, so that a very wide header still has rows below it.
+        while count_lines(head.as_bytes()) < 4
+            && let Some(block) = blocks.next()
+        {
+            head += &block?.text;
         }
-        Ok(line)
+        let is_binary =
+            10 * head.trim_matches('\0').bytes().filter(|&byte| byte < 8).count() > head.len();
+        if is_binary { Err(Error::NotText) } else { Ok((head, blocks.next().is_none())) }
     }
+}
+
+/// Hands each block to `visit` and counts the lines, or stops as soon as a limit is passed.
+fn survey(mut reader: impl Read, mut visit: impl FnMut(&[u8])) -> Result<u64, Error> {
+    let (mut length, mut line_length, mut line_feeds, mut returns) = (0, 0, 0, 0);
+    let mut block = Vec::with_capacity(HEAD);
+    while reader.by_ref().take(HEAD as u64).read_to_end(&mut block)? > 0 {
+        length += block.len() as u64;
+        line_feeds += count(b'\n', &block);
+        returns += count(b'\r', &block);
+        let tail = memrchr2(b'\n', b'\r', &block).map(|end| (block.len() - end - 1) as u64);
+        line_length = tail.unwrap_or(line_length + block.len() as u64);
+        if line_feeds.max(returns) > MAX_ROWS + SPARE_LINES {
+            return Err(Error::TooManyRows);
+        } else if length > MAX_BYTES {
+            return Err(Error::TooManyBytes);
+        } else if line_length > MAX_LINE_BYTES {
+            return Err(Error::LongLine);
+        }
+        visit(&block);
+        block.clear();
+    }
+    Ok(line_feeds.max(returns))
+}
+
+fn count(byte: u8, bytes: &[u8]) -> u64 {
+    memchr_iter(byte, bytes).count() as u64
+}
+
+pub(crate) fn count_lines(text: &[u8]) -> u64 {
+    count(b'\n', text) + count(b'\r', text) - memmem::find_iter(text, b"\r\n").count() as u64
+}
+
+/// The end of the last whole line, or if a quoted cell is open there, of the line before that cell.
+fn cut(text: &[u8]) -> Option<usize> {
+    let line_start = |at: usize| memrchr2(b'\n', b'\r', &text[..at]).map(|end| end + 1);
+    let end = line_start(text.len() - usize::from(text.ends_with(b"\r")))?;
+    let open = memrchr(b'"', &text[..end]).filter(|_| count(b'"', &text[..end]) % 2 == 1);
+    open.and_then(line_start).or(Some(end))
+}
+
+/// Without the codes that colour a log in a terminal.
+fn without_colours(text: String) -> String {
+    let Some(first) = memmem::find(text.as_bytes(), b"\x1b[") else { return text };
+    let after_codes = text[first + 2..].split("\x1b[").flat_map(|part| {
+        let after = part.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';');
+        after.strip_prefix('m').map_or(["\x1b[", part], |after| ["", after])
+    });
+    [&text[..first]].into_iter().chain(after_codes).collect()
 }

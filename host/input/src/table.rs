@@ -2,15 +2,17 @@
 
 use std::io::{self, Read, Write};
 use std::path::Path;
+use std::sync::OnceLock;
 
-use super::extract::Request;
-use super::groups::Grouper;
-use super::layout::{Layout, Shape};
-use super::number::{self, is_missing, trim};
-use super::query::Wanted;
-use super::source::Source;
-use super::{Capture, DecimalMark, Error, Groups, MAX_CELLS, Reading, RowProblem, copy, names};
-use super::{CellProblem, Column, Data, Domain, Gaps, Kind, Numbers, Origin, Query, Record};
+use crate::copy::Writer;
+use crate::layout::{Hints, Layout};
+use crate::query::Wanted;
+use crate::scan::Scan;
+use crate::source::Source;
+use crate::{
+    Capture, CellProblem, Column, Data, DecimalMark, Domain, Error, Gaps, Groups, Kind, MAX_CELLS,
+    Numbers, Query, Reading, Reason, Record, units, words,
+};
 
 /// A table in a file or in memory.
 ///
@@ -18,8 +20,16 @@ use super::{CellProblem, Column, Data, Domain, Gaps, Kind, Numbers, Origin, Quer
 /// position from 1. A file is read again on each call, and its text is never held in memory.
 #[derive(Debug)]
 pub struct Table {
-    source: Source,
+    file: Source,
+    /// A workbook's sheet, by its name and as text, once it has been read.
+    sheet: OnceLock<(String, Source)>,
+    #[cfg_attr(
+        not(feature = "workbooks"),
+        allow(dead_code, reason = "only workbooks have sheets")
+    )]
+    wanted_sheet: Option<String>,
     mark: Option<DecimalMark>,
+    missing: Vec<String>,
 }
 
 /// Which columns [`Table::readings`] reads.
@@ -49,8 +59,7 @@ pub struct Readings {
 impl Readings {
     /// The unit in a header such as `K (mmol/L)`.
     pub fn unit(&self) -> Option<&str> {
-        let unit = names::split_unit(self.column.as_deref()?).1;
-        unit.filter(|unit| (1..=16).contains(&unit.len()) && !unit.contains(' '))
+        units::split_name(self.column.as_deref()?).1
     }
 }
 
@@ -86,7 +95,7 @@ pub struct Spreads {
 /// The scatter of one device's readings.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Spread {
-    /// The device's label, or its number from 1 if the table has no labels.
+    /// The device's label, or the number of its row from 1 if the table has no labels.
     pub id: String,
     /// The number of readings.
     pub n: u32,
@@ -99,13 +108,13 @@ impl Table {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         match path.as_ref() {
             path if path == "-" => Self::from_reader(io::stdin().lock()),
-            path => Ok(Self { source: Source::open(path)?, mark: None }),
+            path => Source::open(path).map(Self::new),
         }
     }
 
     /// Reads a stream into memory.
     pub fn from_reader(reader: impl Read) -> Result<Self, Error> {
-        Ok(Self { source: Source::from_reader(reader)?, mark: None })
+        Source::from_reader(reader).map(Self::new)
     }
 
     /// Takes a table's text.
@@ -113,124 +122,211 @@ impl Table {
         Self::from_reader(text.as_bytes())
     }
 
+    fn new(file: Source) -> Self {
+        Self { file, sheet: OnceLock::new(), wanted_sheet: None, mark: None, missing: Vec::new() }
+    }
+
     /// States the decimal mark, for numbers such as `1,234` that do not show it.
     pub fn with_decimal_mark(self, mark: Option<DecimalMark>) -> Self {
         Self { mark, ..self }
     }
 
-    /// The frames, if these bytes are a capture of a serial line instead of a table.
-    pub fn capture(&self) -> Result<Option<Capture>, Error> {
-        Ok(self
-            .source
-            .binary()?
-            .filter(|bytes| Capture::is_in(bytes))
-            .map(|bytes| Capture::parse(&bytes)))
+    /// Chooses a workbook's sheet, by its name or its position from 1. Other files have none.
+    pub fn with_sheet(self, sheet: Option<&str>) -> Self {
+        Self { sheet: OnceLock::new(), wanted_sheet: sheet.map(String::from), ..self }
     }
 
-    /// Whether the header has all of these names.
-    pub fn has_columns(&self, names: &[&str]) -> Result<bool, Error> {
-        let layout = self.layout(Shape::Columns, names)?;
-        Ok(names.iter().all(|name| layout.column(name).is_ok()))
+    /// Names more words or codes that stand for a missing value, such as `failed` or `-9999`.
+    pub fn with_missing(self, words: &[String]) -> Self {
+        Self { missing: words.to_vec(), ..self }
     }
 
     /// The bytes of the file or the stream as they are, for a checksum.
     pub fn bytes(&self) -> Result<impl Read, Error> {
-        Ok(self.source.read(0..self.source.len())?)
+        Ok(self.file.bytes.raw()?)
+    }
+
+    /// The frames, if these bytes are a capture of a serial line instead of a table.
+    pub fn capture(&self) -> Result<Option<Capture>, Error> {
+        let mut bytes = Vec::new();
+        if !self.file.has_zero || self.is_workbook()? {
+            return Ok(None);
+        }
+        self.file.bytes.unpacked()?.read_to_end(&mut bytes)?;
+        let is_capture = Capture::is_in(&bytes) || matches!(self.file.head(), Err(Error::NotText));
+        Ok(is_capture.then(|| Capture::parse(&bytes)))
     }
 
     /// The name and the kind of each column.
     pub fn columns(&self) -> Result<Vec<Column>, Error> {
-        let layout = self.layout(Shape::Columns, &[])?;
-        Ok((0..layout.width)
-            .map(|at| Column { name: layout.name(at), kind: layout.kind(at) })
-            .collect())
+        let layout = self.layout(&[], true).or_else(|_| self.layout(&[], false))?;
+        let column = |at| Column { name: layout.name(at), kind: layout.columns[at].kind };
+        Ok((0..layout.columns.len()).map(column).collect())
+    }
+
+    /// Whether the header has all of these names.
+    pub fn has_columns(&self, names: &[&str]) -> Result<bool, Error> {
+        let layout = self.layout(names, false)?;
+        Ok(names.iter().all(|name| layout.column(name).is_ok()))
     }
 
     /// Reads the columns of a query.
     pub fn read(&self, query: &Query) -> Result<Data, Error> {
-        let names = query.names();
-        let is_list = query.labels.is_empty() && query.numbers.len() == 1 && names != ["2"];
-        let layout = self.layout(if is_list { Shape::List } else { Shape::Columns }, &names)?;
-        let labels = query.labels.iter().map(|name| layout.column(name));
-        let mut labels = labels.collect::<Result<Vec<_>, _>>()?;
-        let (mut taken, mut columns, mut numbers) = (labels.clone(), Vec::new(), Vec::new());
-        let mut record = Record::default();
+        let hints = query.hints();
+        let layout = Layout::find(self.text()?, &hints, self.mark)?;
+        let mut taken =
+            query.labels.iter().map(|name| layout.column(name)).collect::<Result<Vec<_>, _>>()?;
+        let (mut scan, mut asked) = (self.scan(&layout, query.gaps), Vec::new());
+        (scan.labels, scan.separate) = (taken.clone(), query.separate.clone());
+        let named: Vec<usize> = query
+            .numbers
+            .iter()
+            .filter_map(|(wanted, _)| layout.column(wanted.name()?).ok())
+            .collect();
         for (wanted, domain) in &query.numbers {
             let column = match wanted {
-                Wanted::Named(name) => layout.column(name)?,
-                Wanted::IfPresent(name) => match layout.column(name) {
-                    Ok(column) if !taken.contains(&column) => column,
-                    _ => continue,
-                },
-                Wanted::Only => layout.reading_column(&taken)?,
+                Wanted::IfPresent(name)
+                    if layout.column(name).ok().is_none_or(|at| taken.contains(&at)) =>
+                {
+                    continue;
+                }
+                Wanted::Named(name) | Wanted::IfPresent(name) => layout.column(name)?,
+                Wanted::Only => layout.reading_column(&[&taken[..], &named].concat())?,
             };
-            if taken.contains(&column) {
-                return Err(Error::ColumnReused(layout.name(column)));
-            }
+            scan.is_guess |= *wanted == Wanted::Only;
+            scan.numbers.push((column, *domain));
+            asked.push(wanted.name().map(String::from));
             taken.push(column);
-            columns.push((column, *domain));
-            let (heading, asked) =
-                (layout.names.get(column).cloned(), wanted.name().map(String::from));
-            let (name, position) = (heading.clone(), column + 1);
-            record.columns.push(Origin { name, position, unit: None, converted_from: Vec::new() });
-            numbers.push(Numbers { heading, asked, ..Numbers::default() });
         }
-        let is_other = |at: &usize| {
-            query.other_labels && !taken.contains(at) && layout.kind(*at) == Kind::Labels
+        if let Some(again) = (0..taken.len()).find(|&at| taken[..at].contains(&taken[at])) {
+            return Err(Error::ColumnReused(layout.name(taken[again])));
+        } else if asked.is_empty() {
+            return Err(Error::NoNumericColumn(layout.names(0..layout.columns.len())));
+        }
+        let is_other =
+            |at: &usize| query.other_labels && layout.columns[*at].is_factor && !taken.contains(at);
+        let others: Vec<usize> = (0..layout.columns.len()).filter(is_other).collect();
+        scan.labels.extend(&others);
+
+        let (mut rows, mut labels) = scan.run(self.text()?)?;
+        let record = Record { sheet: self.sheet_name(), hints, ..std::mem::take(&mut rows.record) };
+        let other_labels =
+            layout.names(others).into_iter().zip(labels.split_off(query.labels.len())).collect();
+        for (groups, &column) in labels.iter().zip(&taken) {
+            if let Some(null) = groups.names.iter().position(|name| words::is_null(name)) {
+                let row =
+                    groups.of_row.iter().position(|&group| group as usize == null).unwrap_or(0);
+                return Err(layout.cell_error(
+                    record.line_of(row),
+                    column,
+                    &groups.names[null],
+                    CellProblem::NoLabel,
+                ));
+            }
+            groups.check_distinct()?;
+        }
+        let width = asked.len();
+        let numbers =
+            asked.into_iter().zip(&record.columns).enumerate().map(|(at, (asked, origin))| {
+                Numbers {
+                    heading: origin.heading(),
+                    values: if width == 1 {
+                        std::mem::take(&mut rows.values)
+                    } else {
+                        rows.values[at..].iter().step_by(width).copied().collect()
+                    },
+                    bounds: rows
+                        .bounds
+                        .iter()
+                        .filter(|bound| bound.0 % width == at)
+                        .map(|bound| (bound.0 / width, bound.1))
+                        .collect(),
+                    asked,
+                }
+            });
+        Ok(Data { numbers: numbers.collect(), labels, other_labels, record })
+    }
+
+    /// Reads a column of readings, which may be censored, and their labels.
+    pub fn readings(&self, select: &Select) -> Result<Readings, Error> {
+        Ok(self.read(&select.into())?.into_readings().0)
+    }
+
+    /// Reads a column of estimates and one of their standard errors.
+    pub fn estimates(&self, estimate: &str, se: &str) -> Result<Estimates, Error> {
+        let Data { mut numbers, record, .. } = self.read(&Query::estimates(estimate, se))?;
+        let (standard_errors, estimates) = (numbers.remove(1).values, numbers.remove(0).values);
+        Ok(Estimates { estimates, standard_errors, skipped: record.skipped })
+    }
+
+    /// Reads the only numeric column as weights, none of them negative or missing.
+    pub fn weights(&self) -> Result<Vec<f64>, Error> {
+        let query = Query::new().readings(None, Domain::NonNegative).gaps(Gaps::Refuse);
+        match self.read(&query) {
+            Err(Error::SeveralColumns(_) | Error::NoNumericColumn(_) | Error::SeveralLabels(_)) => {
+                Err(Error::NotOneColumn)
+            }
+            read => Ok(read?.numbers.remove(0).values),
+        }
+    }
+
+    /// Reads the whole table as a matrix, but for a header and the names of the rows.
+    pub fn matrix(&self) -> Result<Matrix, Error> {
+        Ok(self.read_matrix()?.0)
+    }
+
+    /// As [`matrix`](Self::matrix), with the record of what was read.
+    pub fn read_matrix(&self) -> Result<(Matrix, Record), Error> {
+        let layout = self.layout(&[], false)?;
+        let width = layout.columns.len();
+        if self.text()?.lines.saturating_mul(width as u64) > MAX_CELLS {
+            return Err(Error::TooManyCells);
+        }
+        let first = layout.columns[..width - 1]
+            .iter()
+            .take_while(|column| {
+                column.is_key || column.kind == Kind::Empty && column.name.is_none()
+            })
+            .count();
+        let numbers = (first..width).map(|column| (column, Domain::NonNegative)).collect();
+        let (rows, _) = Scan { numbers, ..self.scan(&layout, Gaps::Refuse) }.run(self.text()?)?;
+        Ok((
+            Matrix { values: rows.values, columns: width - first },
+            Record { sheet: self.sheet_name(), ..rows.record },
+        ))
+    }
+
+    /// Reads the columns `n` and `sd`, and the labels in `devices` if any are named.
+    pub fn spreads(&self, devices: &[&str]) -> Result<Spreads, Error> {
+        Ok(self.read_spreads(devices)?.0)
+    }
+
+    /// As [`spreads`](Self::spreads), with the record of what was read.
+    pub fn read_spreads(&self, devices: &[&str]) -> Result<(Spreads, Record), Error> {
+        let query = Query::new().number("n", Domain::Count).number("sd", Domain::NonNegative);
+        let Data { numbers, labels, record, .. } = self.read(&query.labels(devices))?;
+        let groups = labels.into_iter().reduce(|outer, inner| outer.join(&inner));
+        let skipped_above = |row| {
+            let skipped = [Reason::Missing, Reason::Overload]
+                .into_iter()
+                .filter_map(|reason| record.passed(reason));
+            skipped
+                .map(|skipped| skipped.lines.partition_point(|&line| line < record.line_of(row)))
+                .sum::<usize>()
         };
-        labels.extend((0..layout.width).filter(is_other));
-        let mut groupers: Vec<Grouper> = labels.iter().map(|_| Grouper::default()).collect();
-        let (mut offsets, mut row_values) = (Vec::new(), Vec::new());
-        layout.for_each_row(layout.whole(), |row, place| {
-            let cell = |column| row.get(column).map_or("", trim);
-            row_values.clear();
-            for &(column, domain) in &columns {
-                let text = cell(column);
-                let error = |problem| layout.cell_error(place, column, text, problem);
-                row_values.push(match number::parse(text, self.mark) {
-                    Some((reading, _)) => domain.check(reading).map(|()| reading).map_err(error)?,
-                    None if matches!(
-                        domain,
-                        Domain::PositiveOrInfinite | Domain::NonNegativeOrInfinite
-                    ) && text.parse() == Ok(f64::INFINITY) =>
-                    {
-                        Reading::Value(f64::INFINITY)
-                    }
-                    None if !is_missing(text) => return Err(error(CellProblem::NotANumber)),
-                    None if query.gaps == Gaps::Refuse => return Err(error(CellProblem::Missing)),
-                    None => Reading::Value(f64::NAN),
-                });
-            }
-            let gaps = row_values.iter().filter(|reading| reading.number().is_nan()).count();
-            if gaps > 0 && (query.gaps == Gaps::Skip || gaps == columns.len()) {
-                record.skipped += 1;
-                return Ok(());
-            }
-            for (column, &reading) in numbers.iter_mut().zip(&row_values) {
-                if !matches!(reading, Reading::Value(_)) {
-                    column.bounds.push((column.values.len(), reading));
-                }
-                column.values.push(reading.number());
-            }
-            for (at, (grouper, &column)) in groupers.iter_mut().zip(&labels).enumerate() {
-                if at < query.labels.len() && cell(column).is_empty() {
-                    return Err(layout.cell_error(place, column, "", CellProblem::Missing));
-                }
-                grouper.push([cell(column)].into_iter());
-            }
-            offsets.push(place.offset);
-            Ok(())
-        })?;
-        if offsets.is_empty() {
-            return Err(Error::Empty);
-        }
-        self.source.lines_at(&offsets, |line| record.push(line))?;
-        let named = query.labels.len();
-        let groups = groupers.into_iter().enumerate().map(|(at, one)| one.finish(at < named));
-        let mut groups = groups.collect::<Result<Vec<_>, _>>()?;
-        let names = labels[named..].iter().map(|&column| layout.name(column));
-        let other_labels = names.zip(groups.split_off(named)).collect();
-        Ok(Data { numbers, labels: groups, other_labels, record })
+        let id = |row: usize| match &groups {
+            Some(groups) => groups.names[groups.of_row[row] as usize].clone(),
+            None => (row + 1 + skipped_above(row)).to_string(),
+        };
+        let spread = |row| Spread {
+            id: id(row),
+            n: numbers[0].values[row] as u32,
+            sd: numbers[1].values[row],
+        };
+        Ok((
+            Spreads { rows: (0..record.rows).map(spread).collect(), skipped: record.skipped },
+            record,
+        ))
     }
 
     /// Writes the table as CSV, with the columns `names` after its own.
@@ -245,69 +341,46 @@ impl Table {
         values: impl IntoIterator<Item: AsRef<[f64]>>,
         output: impl Write,
     ) -> Result<(), Error> {
-        let wanted: Vec<&str> = record.columns.iter().filter_map(|c| c.name.as_deref()).collect();
-        let layout = self.layout(Shape::Columns, &wanted)?;
-        let required: Vec<usize> = record.columns.iter().map(|c| c.position - 1).collect();
-        copy::with_columns(&layout, &required, names, values.into_iter(), output)
+        let layout = Layout::find(self.text()?, &record.hints, self.mark)?;
+        let (width, mut values, mut row) = (layout.columns.len(), values.into_iter(), 0);
+        let mut writer =
+            Writer::new((self.text()?, &layout, record), layout.names(0..width), names, output)?;
+        for block in self.text()?.blocks(1 << 19)? {
+            layout.account(&block?, |line, cells| {
+                let Ok(cells) = cells else { return Ok(()) };
+                let is_read = row < record.rows && record.line_of(row) == line;
+                row += usize::from(is_read);
+                let added = is_read.then(|| values.next().ok_or(Error::Changed)).transpose()?;
+                Ok(writer.row(cells, width, added.as_ref().map_or(&[], AsRef::as_ref))?)
+            })?;
+        }
+        if row < record.rows || values.next().is_some() {
+            Err(Error::Changed)
+        } else {
+            writer.finish()
+        }
     }
 
-    /// Writes a new table in this one's separator and decimal mark: a column of labels under its
-    /// heading, and then the columns `names`, with one item of `values` for each label.
+    /// Writes a new table in the same way: labels under their heading, and then the columns `names`.
     pub fn write_new(
         &self,
         record: &Record,
-        labels: (&str, &[String]),
+        (heading, labels): (&str, &[String]),
         names: &[&str],
         values: impl IntoIterator<Item: AsRef<[f64]>>,
         output: impl Write,
     ) -> Result<(), Error> {
-        let wanted: Vec<&str> = record.columns.iter().filter_map(|c| c.name.as_deref()).collect();
-        let layout = self.layout(Shape::Columns, &wanted)?;
-        copy::new_table(&layout, labels, names, values.into_iter(), output)
+        let layout = Layout::find(self.text()?, &record.hints, self.mark)?;
+        let mut writer =
+            Writer::new((self.text()?, &layout, record), vec![heading.into()], names, output)?;
+        labels
+            .iter()
+            .zip(values)
+            .try_for_each(|(label, row)| writer.row(&[label], 1, row.as_ref()))?;
+        writer.finish()
     }
 
-    /// Reads a column of readings, which may be censored, and their labels.
-    pub fn readings(&self, select: &Select) -> Result<Readings, Error> {
-        let wanted: Vec<&str> = select.column.iter().chain(&select.groups).map(|s| &**s).collect();
-        let is_list = select.groups.is_empty() && select.column.as_deref() != Some("2");
-        let layout = self.layout(if is_list { Shape::List } else { Shape::Columns }, &wanted)?;
-        let labels = select.groups.iter().map(|name| layout.column(name));
-        let labels = labels.collect::<Result<Vec<_>, _>>()?;
-        let column = match &select.column {
-            Some(name) => layout.column(name)?,
-            None => layout.reading_column(&labels)?,
-        };
-        let domain = if select.positive { Domain::PositiveReading } else { Domain::Reading };
-        let request = Request { labels, ..self.request(&layout, vec![(column, domain)]) };
-        let extract = request.read(|reading| reading)?;
-        Ok(Readings {
-            column: layout.names.get(column).cloned(),
-            values: concatenate(extract.pieces),
-            groups: (!select.groups.is_empty()).then_some(extract.groups),
-            skipped: extract.skipped,
-        })
-    }
-
-    /// Reads a column of estimates and one of their standard errors.
-    pub fn estimates(&self, estimate: &str, se: &str) -> Result<Estimates, Error> {
-        let layout = self.layout(Shape::Columns, &[estimate, se])?;
-        let numbers =
-            vec![(layout.column(estimate)?, Domain::Real), (layout.column(se)?, Domain::Positive)];
-        let extract = self.request(&layout, numbers).read(Reading::number)?;
-        let mut estimates = Vec::with_capacity(extract.rows);
-        let mut standard_errors = Vec::with_capacity(extract.rows);
-        for piece in extract.pieces {
-            estimates.extend(piece.chunks_exact(2).map(|row| row[0]));
-            standard_errors.extend(piece.chunks_exact(2).map(|row| row[1]));
-        }
-        Ok(Estimates { estimates, standard_errors, skipped: extract.skipped })
-    }
-
-    /// Writes the table as CSV, with more columns after its own.
-    ///
-    /// `values` has one item for each unit that [`estimates`](Self::estimates) gave for the same
-    /// two columns; the rows that it skipped get empty cells. The separator and the decimal mark
-    /// stay as they are, and text that a spreadsheet would run as a formula gets a leading `'`.
+    /// As [`write_extended`](Self::write_extended), for the units that [`estimates`](Self::estimates) gives.
     pub fn write_with_columns<const N: usize>(
         &self,
         [estimate, se]: [&str; 2],
@@ -315,96 +388,57 @@ impl Table {
         values: impl IntoIterator<Item = [f64; N]>,
         output: impl Write,
     ) -> Result<(), Error> {
-        let layout = self.layout(Shape::Columns, &[estimate, se])?;
-        let required = [layout.column(estimate)?, layout.column(se)?];
-        copy::with_columns(&layout, &required, &names, values.into_iter(), output)
+        self.write_extended(
+            &self.read(&Query::estimates(estimate, se))?.record,
+            &names,
+            values,
+            output,
+        )
     }
 
-    /// As [`matrix`](Self::matrix), with the record of what was read.
-    pub fn read_matrix(&self) -> Result<(Matrix, Record), Error> {
-        let matrix = self.matrix()?;
-        let layout = self.layout(Shape::Columns, &[])?;
-        let (mut offsets, mut record) = (Vec::new(), Record::default());
-        layout.for_each_row(layout.whole(), |_, place| {
-            offsets.push(place.offset);
-            Ok(())
-        })?;
-        self.source.lines_at(&offsets, |line| record.push(line))?;
-        let origin = |at: usize| Origin {
-            name: layout.names.get(at).cloned(),
-            position: at + 1,
-            unit: None,
-            converted_from: Vec::new(),
-        };
-        record.columns.extend((layout.width - matrix.columns..layout.width).map(origin));
-        Ok((matrix, record))
+    fn layout(&self, names: &[&str], is_list: bool) -> Result<Layout, Error> {
+        let names = names.iter().map(|&name| name.into()).collect();
+        Layout::find(self.text()?, &Hints { names, is_list }, self.mark)
     }
 
-    /// Reads the whole table as a matrix. A header, and row names under an empty name, are left out.
-    pub fn matrix(&self) -> Result<Matrix, Error> {
-        let layout = self.layout(Shape::Columns, &[])?;
-        if self.source.lines().saturating_mul(layout.width as u64) > MAX_CELLS {
-            return Err(Error::TooManyCells);
+    fn scan<'a>(&'a self, layout: &'a Layout, gaps: Gaps) -> Scan<'a> {
+        let (mark, missing) = (self.mark, &self.missing);
+        Scan {
+            layout,
+            numbers: vec![],
+            labels: vec![],
+            separate: vec![],
+            gaps,
+            mark,
+            missing,
+            is_guess: false,
         }
-        let counts = layout.sample[0].iter().zip(0..).all(|(cell, at)| *cell == at.to_string());
-        if layout.names.is_empty() && layout.width > 3 && counts {
-            return Err(layout.row_error(layout.first_row(), RowProblem::CountingHeader));
+    }
+
+    fn is_workbook(&self) -> io::Result<bool> {
+        let mut start = Vec::new();
+        self.file.bytes.unpacked()?.take(4).read_to_end(&mut start)?;
+        Ok(matches!(&start[..], b"PK\x03\x04" | b"\xd0\xcf\x11\xe0"))
+    }
+
+    fn sheet_name(&self) -> Option<String> {
+        self.sheet.get().map(|(name, _)| name.clone())
+    }
+
+    /// The file, or its sheet.
+    fn text(&self) -> Result<&Source, Error> {
+        match self.sheet.get() {
+            Some((_, text)) => Ok(text),
+            #[cfg(not(feature = "workbooks"))]
+            None if self.is_workbook()? => {
+                Err(Error::Workbook("this program was built without workbooks".into()))
+            }
+            #[cfg(feature = "workbooks")]
+            None if self.is_workbook()? => {
+                let sheet = crate::workbook::sheet(&self.file, self.wanted_sheet.as_deref())?;
+                Ok(&self.sheet.get_or_init(|| sheet).1)
+            }
+            None => Ok(&self.file),
         }
-        let first = usize::from(layout.names.first().is_some_and(String::is_empty));
-        let numbers = (first..layout.width).map(|column| (column, Domain::NonNegative)).collect();
-        let request = Request { skips: false, ..self.request(&layout, numbers) };
-        let values = concatenate(request.read(Reading::number)?.pieces);
-        Ok(Matrix { values, columns: layout.width - first })
     }
-
-    /// Reads the only numeric column as weights, none of them negative or missing.
-    pub fn weights(&self) -> Result<Vec<f64>, Error> {
-        let layout = self.layout(Shape::List, &[])?;
-        let numbers = vec![(layout.reading_column(&[])?, Domain::NonNegative)];
-        let request = Request { skips: false, ..self.request(&layout, numbers) };
-        Ok(concatenate(request.read(Reading::number)?.pieces))
-    }
-
-    /// Reads the columns `n` and `sd`, and the labels in `devices` if any are named.
-    pub fn spreads(&self, devices: &[&str]) -> Result<Spreads, Error> {
-        Ok(self.read_spreads(devices)?.0)
-    }
-
-    /// As [`spreads`](Self::spreads), with the record of what was read.
-    pub fn read_spreads(&self, devices: &[&str]) -> Result<(Spreads, Record), Error> {
-        let query = Query::new().number("n", Domain::Count).number("sd", Domain::NonNegative);
-        let Data { numbers, labels, record, .. } = self.read(&query.labels(devices))?;
-        let groups = labels.into_iter().reduce(|outer, inner| outer.join(&inner));
-        let id = |row: usize| match &groups {
-            Some(groups) => groups.names[groups.of_row[row] as usize].clone(),
-            None => (row + 1).to_string(),
-        };
-        let spread = |row| Spread {
-            id: id(row),
-            n: numbers[0].values[row] as u32,
-            sd: numbers[1].values[row],
-        };
-        Ok((
-            Spreads { rows: (0..record.rows).map(spread).collect(), skipped: record.skipped },
-            record,
-        ))
-    }
-
-    fn layout(&self, shape: Shape, wanted: &[&str]) -> Result<Layout<'_>, Error> {
-        Layout::find(&self.source, shape, wanted, self.mark)
-    }
-
-    fn request<'a>(&self, layout: &'a Layout<'a>, numbers: Vec<(usize, Domain)>) -> Request<'a> {
-        Request { layout, numbers, labels: Vec::new(), skips: true, mark: self.mark }
-    }
-}
-
-/// Joins the pieces, freeing each as it goes.
-fn concatenate<T>(pieces: Vec<Vec<T>>) -> Vec<T> {
-    let length: usize = pieces.iter().map(Vec::len).sum();
-    let mut pieces = pieces.into_iter();
-    let mut whole = pieces.next().unwrap_or_default();
-    whole.reserve_exact(length - whole.len());
-    pieces.for_each(|piece| whole.extend(piece));
-    whole
 }

@@ -1,4 +1,4 @@
-//! The table reader, the option parsers and the binary, as users meet them.
+//! The option parsers and the binary, as users meet them.
 
 mod browser;
 #[path = "../common/mod.rs"]
@@ -8,6 +8,6 @@ mod deconvolve;
 mod files;
 mod fleet;
 mod folder;
+mod inputs;
 mod precision;
-mod tables;
 mod usage;

@@ -1,12 +1,15 @@
 //! What all commands share: their options, their way to read a table, and their answer.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use anyhow::{Result, anyhow};
 use bayeslet::input::{self, CellProblem, DecimalMark, Level, Positive, Record, Table};
 use bayeslet::report::{Account, Page};
 use clap::{Args, ValueEnum};
 use serde::Serialize;
+use sha2::{Digest, Sha256};
 
 use crate::files::{Output, Outputs};
 
@@ -25,6 +28,12 @@ pub struct Common {
     /// The decimal mark, for numbers such as 1,234 that do not show it
     #[arg(long, global = true, value_name = "MARK", ignore_case = true)]
     decimal: Option<Mark>,
+    /// A workbook's sheet, by name or position [default: the only one with numbers]
+    #[arg(long, global = true, value_name = "SHEET")]
+    sheet: Option<String>,
+    /// Skip and count the rows that have this word or code for a number; may be repeated
+    #[arg(long, global = true, value_name = "TEXT", allow_hyphen_values = true)]
+    missing: Vec<String>,
     /// The seed of all random numbers; equal commands give equal output
     #[arg(
         long,
@@ -38,6 +47,9 @@ pub struct Common {
     #[arg(long, global = true, value_name = "T", allow_negative_numbers = true)]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=256))]
     pub threads: Option<u16>,
+    /// Of each input, for the report. A stream cannot be read again later.
+    #[arg(skip)]
+    checksums: Mutex<Vec<(PathBuf, String)>>,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -97,7 +109,12 @@ impl Common {
             Mark::Point => DecimalMark::Point,
             Mark::Comma => DecimalMark::Comma,
         });
-        Ok(Input { path, table: table.with_decimal_mark(mark) })
+        if self.report.is_some() {
+            let checksum = checksum(&table).map_err(|error| explain(path, error))?;
+            self.checksums.lock().expect("nothing panics with it").push((path.into(), checksum));
+        }
+        let table = table.with_decimal_mark(mark).with_sheet(self.sheet.as_deref());
+        Ok(Input { path, table: table.with_missing(&self.missing) })
     }
 
     pub fn report(&self) -> Output<'_> {
@@ -113,8 +130,12 @@ impl Common {
     ) -> Result<()> {
         outputs.write(self.report.as_deref(), |file| {
             let mut page = page()?;
-            let arguments = std::env::args_os().skip(1).map(|a| a.to_string_lossy().into_owned());
+            let arguments = std::env::args_os().skip(1).map(|word| quoted(&word.to_string_lossy()));
             page.record("Input", name(input));
+            for (path, checksum) in self.checksums.lock().expect("nothing panics with it").iter() {
+                let of = if path == input { String::new() } else { format!(" ({})", name(path)) };
+                page.record("SHA-256", format!("{checksum}{of}"));
+            }
             page.record("Command", format!("bayeslet {}", arguments.collect::<Vec<_>>().join(" ")));
             page.record("Seed", self.seed);
             Ok(write!(file, "{page}")?)
@@ -189,17 +210,42 @@ pub fn name(path: &Path) -> String {
     if path == "-" { "standard input".into() } else { path.display().to_string() }
 }
 
+fn checksum(table: &Table) -> Result<String, input::Error> {
+    let (mut bytes, mut hash, mut block) = (table.bytes()?, Sha256::new(), vec![0; 1 << 16]);
+    while let length @ 1.. = bytes.read(&mut block)? {
+        hash.update(&block[..length]);
+    }
+    Ok(format!("{:x}", hash.finalize()))
+}
+
+/// A word as a shell takes it.
+pub fn quoted(word: &str) -> String {
+    let is_plain =
+        !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || ",._-/:=%+".contains(c));
+    if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}
+
 /// An error with its file's name, and the option that would settle it.
 fn explain(path: &Path, error: input::Error) -> anyhow::Error {
-    use input::Error::{Cell, Io, NoNumericColumn, NoSuchColumn, SeveralColumns};
+    use input::Error::{
+        Cell, Io, NoNumericColumn, NoSuchColumn, SeveralColumns, SeveralLabels, SeveralSheets,
+    };
     let advice = match &error {
         SeveralColumns(names) if names[0] == "1" => {
             "\nChoose one with --column POSITION, or put one reading on each line."
         }
-        SeveralColumns(_) | NoNumericColumn(_) => "\nChoose one with --column NAME.",
+        SeveralColumns(_) | SeveralLabels(_) | NoNumericColumn(_) => {
+            "\nChoose one with --column NAME."
+        }
+        SeveralSheets(_) => "\nChoose one with --sheet NAME.",
         NoSuchColumn { .. } => "\nName the columns by their options (see --help), or by position.",
         Cell { problem: CellProblem::AmbiguousMark | CellProblem::AmbiguousComma, .. } => {
             "\nSay which mark is the decimal one, with --decimal point or --decimal comma."
+        }
+        Cell { problem: CellProblem::NotANumber, text, .. }
+            if text.len() < 40 && !text.contains(char::is_control) =>
+        {
+            &format!("\nCorrect it, or skip such rows with --missing {}.", quoted(text))
         }
         Io(_)
             if name(path).starts_with(|c: char| c.is_ascii_digit())

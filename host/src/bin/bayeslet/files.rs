@@ -1,7 +1,7 @@
 //! Output files: whole or not at all, and never over an input or each other.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -11,10 +11,11 @@ use tempfile::NamedTempFile;
 /// An option that names an output file, and its value if it was given.
 pub type Output<'a> = (&'a str, Option<&'a Path>);
 
-/// The files of one command. Each is written beside its place, and all are moved there at the end.
+/// The files of one command. Each is written with no name, so that an interrupted run leaves nothing,
+/// and all take their places at the end.
 #[derive(Debug, Default)]
 pub struct Outputs {
-    finished: Vec<(NamedTempFile, PathBuf)>,
+    finished: Vec<(File, PathBuf)>,
 }
 
 impl Outputs {
@@ -74,7 +75,8 @@ impl Outputs {
             }
             let place = resolve(path)?;
             let staged = stage(&place)?;
-            fill(staged.as_file())?;
+            fill(&staged)?;
+            staged.sync_all()?;
             self.finished.push((staged, place));
             Ok(())
         };
@@ -84,8 +86,7 @@ impl Outputs {
     /// Moves every file into its place.
     pub fn commit(self) -> Result<()> {
         self.finished.into_iter().try_for_each(|(staged, place)| {
-            let moved = staged.persist(&place).map_err(|failure| failure.error);
-            moved.map(drop).with_context(|| format!("cannot write {}", place.display()))
+            replace(&place, staged).with_context(|| format!("cannot write {}", place.display()))
         })
     }
 }
@@ -114,17 +115,74 @@ fn resolve(path: &Path) -> io::Result<PathBuf> {
     Err(io::ErrorKind::InvalidFilename.into())
 }
 
-/// An empty file beside `place`, with the permissions that a plain write would leave there.
-fn stage(place: &Path) -> io::Result<NamedTempFile> {
-    let folder = place.parent().unwrap_or(place);
-    let staged = tempfile::Builder::new()
-        .prefix(".bayeslet-")
-        .make_in(folder, |path| File::create_new(path))?;
-    if let Ok(existing) = fs::metadata(place) {
-        if existing.permissions().readonly() {
-            return Err(io::ErrorKind::PermissionDenied.into());
-        }
-        staged.as_file().set_permissions(existing.permissions())?;
+/// An empty file with no name, if a plain write to `place` would be allowed.
+fn stage(place: &Path) -> io::Result<File> {
+    let beside = tempfile::tempfile_in(folder_of(place));
+    match File::options().write(true).open(place) {
+        Ok(_) => beside.or_else(|_| tempfile::tempfile()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => beside,
+        Err(error) => Err(error),
     }
-    Ok(staged)
+}
+
+fn folder_of(place: &Path) -> &Path {
+    place.parent().unwrap_or(place)
+}
+
+/// Puts `staged` at `place` in one step, or else writes over the file that is there.
+///
+/// One step is impossible where the folder is closed to us, or where the file would lose its owner
+/// or its other links.
+fn replace(place: &Path, mut staged: File) -> io::Result<()> {
+    match name_beside(place, &mut staged).and_then(|named| Ok(named.persist(place)?)) {
+        Err(error) if place.exists() && error.kind() != io::ErrorKind::StorageFull => {
+            copy(&mut staged, &mut File::create(place)?)
+        }
+        moved => moved.map(drop),
+    }
+}
+
+/// `staged` under a hidden name, with the owner and the permissions that a plain write would leave.
+fn name_beside(place: &Path, staged: &mut File) -> io::Result<NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".bayeslet-");
+    let mut named = builder.make_in(folder_of(place), |path| File::create_new(path))?;
+    let like = fs::metadata(place).or_else(|_| named.as_file().metadata())?;
+    match builder.make_in(folder_of(place), |path| link(staged, path)) {
+        Ok(linked) => named = linked,
+        Err(_) => {
+            named.as_file().set_permissions(like.permissions())?;
+            copy(staged, named.as_file_mut())?;
+        }
+    }
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        if like.nlink() > 1 {
+            return Err(io::ErrorKind::TooManyLinks.into());
+        }
+        fchown(named.as_file(), Some(like.uid()), Some(like.gid()))?;
+    }
+    named.as_file().set_permissions(like.permissions())?;
+    Ok(named)
+}
+
+/// Gives a name to a file that has none, which only Linux can do.
+#[cfg(target_os = "linux")]
+fn link(file: &File, name: &Path) -> io::Result<File> {
+    use rustix::fs::{AtFlags, CWD, linkat};
+    let own = format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(file));
+    linkat(CWD, own, CWD, name, AtFlags::SYMLINK_FOLLOW)?;
+    file.try_clone()
+}
+
+#[cfg(not(target_os = "linux"))]
+fn link(_: &File, _: &Path) -> io::Result<File> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+fn copy(from: &mut File, to: &mut File) -> io::Result<()> {
+    from.rewind()?;
+    io::copy(from, to)?;
+    to.sync_all()
 }

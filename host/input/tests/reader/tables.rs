@@ -1,6 +1,6 @@
-//! The table reader, on files as people save or type them.
+//! Tables as people save or type them.
 
-use bayeslet::input::{DecimalMark, Error, MAX_ROWS, Reading, Select, Table};
+use bayeslet_input::{DecimalMark, Error, MAX_ROWS, Reading, Select, Table};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -146,8 +146,8 @@ fn a_bad_cell_stops_the_run_with_its_place() {
         ("4.O\n3.9\n4.7", "line 1, column 1: \"4.O\" is not a number"),
         ("l.5\n1.4\n1.7", "line 1, column 1"),
         ("about 4.0\n3.9\n4.7", "line 1, column 1"),
-        ("140 mM\n139\n141", "line 1, column 1"),
-        ("id,K\nA,4.0 mg\nB,4 mg", "no column looks like readings"),
+        ("140 mM\n139\n141", "line 1 has the unit \"mM\" and line 2 has no unit"),
+        ("id,K\nA,4.0 or less\nB,4", "line 2, column 2"),
         ("<LOD\n1.4\n1.7", "line 1, column 1"),
         ("ND\n1.4\n1.7", "line 1, column 1"),
         ("4.0 mmol/L\n3.9\n4.7", "line 1"),
@@ -159,12 +159,10 @@ fn a_bad_cell_stops_the_run_with_its_place() {
         ("sample,K\nA,failed\nB,4.0\nC,3.9", "line 2, column 2"),
         ("sample,K\nA,4.0\nB,#DIV/0!", "line 3, column 2"),
         ("4.0\n3.9\nvalue\n4.7", "line 3"),
-        ("value\n4.0\nNaN", "line 3"),
         ("value\n4.0\ninf", "line 3"),
         ("value\n4.0\n1e999", "line 3"),
         ("value\n4.0\n1,23,4", "line 3"),
-        ("value\n4.0\n\u{1b}[31m", "\\u{1b}[31m"),
-        ("id,value\n1,4.0 g\n2,3.9 g\n3,4.1 g", "line 2, column 2"),
+        ("value\n4.0\n\u{1b}[2J", "\\u{1b}[2J"),
     ]);
 }
 
@@ -173,15 +171,14 @@ fn rows_that_do_not_belong_are_refused() {
     assert_refused(&[
         ("id,value\nA,4,0\nB,3,9", "line 2 has 3 cell(s)"),
         ("id,K\nA,4.0\nB,3.9\nEnd of report", "line 4 has 1 cell(s)"),
-        ("id,K\nA,4.0\nB,3.9\nMean,3.95", "line 4 looks like a total"),
-        ("id,K,note\nA,4.0,\"oops\nB,3.9,\nC,4.7,\n", "line 2 opens a quotation mark"),
-        ("id,K,note\nA,4.0,ok\nB,3.9,\"\nC,4.7,\"\nD,4.1,", "line 3 opens a quotation mark"),
+        ("id,K\nAnn,4.0\nBob,3.9\nTotal,12", "line 4 looks like a total"),
+        ("id,K,note\nA,4.0,\"oops\nB,3.9,\nC,4.7,5\"\n", "line 2 opens a quotation mark"),
         ("", "no numbers"),
         ("value\n", "no numbers"),
         ("value\nNA\nNA", "no numbers"),
     ]);
-    let latin = Table::from_reader(&b"\xb5mol\n4.0\n"[..]).unwrap();
-    assert!(matches!(latin.readings(&Select::default()), Err(Error::NotText)));
+    let binary = Table::from_reader(&b"\x01\x02\0\x04\n4.0\n"[..]).unwrap();
+    assert!(matches!(binary.readings(&Select::default()), Err(Error::NotText)));
 }
 
 #[test]
@@ -189,7 +186,7 @@ fn a_column_is_chosen_only_where_there_is_no_doubt() {
     assert_refused(&[
         ("Na,K\n140,4.0\n141,3.9", "several columns hold numbers: \"Na\", \"K\""),
         ("reported,value,censored\n<5,5,1\n7,7,0", "several columns"),
-        ("id,K\n1,4.0 g\n2,3.9 g\n3,4.1 g", "no column looks like readings"),
+        ("id,K\n1,high\n2,low\n3,high", "no column looks like readings"),
     ]);
     let table = Table::from_text("Na,K (mmol/L),2024,x,x\n140,4.0,7,0,0\n141,3.9,8,0,0").unwrap();
     for name in ["k", "K (mmol/L)", "2"] {
@@ -264,7 +261,7 @@ fn a_copy_keeps_the_rows_and_the_dialect_and_text_stays_text() {
     table.write_with_columns(["estimate", "sd"], ["sd"], [[0.25], [-3.0]], &mut copy).unwrap();
     assert_eq!(
         String::from_utf8(copy).unwrap(),
-        "'=id;estimate;input_sd;sd\n'=1+1;-1,5;1;0,25\n007;NA;1;\n\"a;b\";2;1;-3,0\n"
+        "'=id;estimate;input_sd;sd\n'=1+1;-1,5;1;0,25\n007;NA;1;\n\"a;b\";2;1;-3\n"
     );
 }
 

@@ -1,0 +1,4 @@
+//! The reader, on the files that it will meet.
+
+mod kinds;
+mod tables;
