@@ -47,6 +47,14 @@ impl Structure {
         Moments::by_group(self.cells.iter().copied(), &effect.level_of, effect.levels)
     }
 
+    /// Whether all levels of each effect are equal in size, and no cell is missing.
+    pub fn is_balanced(&self) -> bool {
+        let is_even =
+            |effect| self.levels(effect).windows(2).all(|two| two[0].count == two[1].count);
+        let is_full = |levels: &[Effect]| levels[0].levels * levels[1].levels == self.cells.len();
+        self.effects.iter().all(is_even) && (!self.is_crossed || is_full(&self.effects))
+    }
+
     /// The sum of squares within cells, and its degrees of freedom.
     pub fn within(&self) -> (f64, f64) {
         let add =

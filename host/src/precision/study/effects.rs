@@ -66,7 +66,8 @@ impl<'a> Posterior<'a> {
         squares: &'a Squares,
         options: &Options,
     ) -> Result<Self, Error> {
-        let (last, likelihood) = (structure.effects.len(), Likelihood::new(structure));
+        let last = structure.effects.len();
+        let uneven = (!structure.is_balanced()).then(|| Likelihood::new(structure));
         let step =
             options.resolution.unwrap_or(0.0) / if options.log { squares.mean.exp() } else { 1.0 };
         let (blur, within) = (step * step / 12.0, squares.rows[last].mean_square());
@@ -109,8 +110,10 @@ impl<'a> Posterior<'a> {
                 draw.push(signed_root((own - inner) / squares.size(at)));
                 ln_density -= 0.5 * LEAST_SQUARES * within / own;
             }
-            let Fit { ln_likelihood, ln_prior, mu: (mut mu, mut variance) } =
-                likelihood.at(within, &steps);
+            let Fit { ln_likelihood, ln_prior, mu: (mut mu, mut variance) } = match &uneven {
+                Some(likelihood) => likelihood.at(within, &steps),
+                None => Fit::balanced(squares, structure.origin, &expected),
+            };
             if let Some((mean, spread)) = mu_prior {
                 let (gap, both) = (mean - mu, variance + spread);
                 ln_density -= 0.5 * (both.ln() + gap * gap / both);

@@ -3,8 +3,9 @@
 //! One pass over the cells does it. Each level is a mean with a variance; its effect adds to that
 //! variance, and levels merge into the one around them as in a weighted Welford sum. A crossed
 //! effect rides along as one more column for each of its levels, and is absorbed at the end.
+//! A balanced design needs no pass, since its sums of squares say everything.
 
-use crate::precision::Structure;
+use crate::precision::{Squares, Structure};
 
 /// How an effect changes the variance of the mean of one of its levels.
 #[derive(Clone, Copy, Debug)]
@@ -33,6 +34,17 @@ pub(super) struct Fit {
     pub ln_prior: f64,
     /// The estimate of mu as an offset from the origin, and its variance, if no effect is crossed.
     pub mu: (f64, f64),
+}
+
+impl Fit {
+    /// The fit of a balanced design, at the expected mean square of each row.
+    pub fn balanced(squares: &Squares, origin: f64, expected: &[f64]) -> Self {
+        let rows = squares.rows.iter().zip(expected);
+        let deviance: f64 =
+            rows.map(|(row, own)| row.df * (own.ln() + row.mean_square() / own)).sum();
+        let mu = (squares.mean - origin, expected[0] / squares.count);
+        Self { ln_likelihood: -0.5 * deviance, ln_prior: 0.0, mu }
+    }
 }
 
 pub(super) struct Likelihood {
@@ -206,6 +218,35 @@ mod tests {
         let gaps = values - ones * mu;
         let determinant: f64 = (0..14).map(|at| 2.0 * factors.L()[(at, at)].ln()).sum();
         (-0.5 * (determinant + weights.sum().ln() + gaps.transpose() * factors.solve(&gaps)), mu)
+    }
+
+    #[test]
+    fn one_pass_equals_the_sums_of_squares_also_for_negative_variances() {
+        let cells = Moments::by_group(
+            VALUES[..12].iter().copied().map(Moments::of),
+            &[0, 1, 2, 3, 4, 5].repeat(2),
+            6,
+        );
+        let of_cells = |levels: [u32; 6]| Effect::new("", levels.into());
+        let [outer, across, inner] =
+            [[0, 0, 0, 1, 1, 1], [0, 1, 2, 0, 1, 2], [0, 1, 2, 3, 4, 5]].map(of_cells);
+        for effects in [vec![outer.clone(), inner.clone()], vec![outer, across, inner]] {
+            let (count, cells) = (effects.len(), cells.clone());
+            let structure = Structure { origin: 0.0, cells, effects, is_crossed: count == 3 };
+            let (squares, likelihood) = (Squares::of(&structure), Likelihood::new(&structure));
+            assert!(structure.is_balanced());
+            let gaps = [[1.0; 4], [0.2, 0.5, 0.9, 2.0], [7.0, 0.1, 3.0, 0.4], [0.3, 5.0, 0.6, 1.5]]
+                .map(|expected| {
+                    let step = |at| {
+                        Step::new(expected[at], expected[structure.inside(at)], squares.size(at))
+                    };
+                    let fit =
+                        likelihood.at(expected[count], &(0..count).map(step).collect::<Vec<_>>());
+                    fit.ln_likelihood + fit.ln_prior
+                        - Fit::balanced(&squares, 0.0, &expected).ln_likelihood
+                });
+            assert_relative_eq!(gaps[1..], [gaps[0]; 3][..], epsilon = 1e-10);
+        }
     }
 
     #[test]
