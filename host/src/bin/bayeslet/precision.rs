@@ -146,7 +146,7 @@ fn note(text: &str) -> Result<(String, String), OptionError> {
 }
 
 #[derive(Clone, Debug)]
-enum PriorOption {
+pub enum PriorOption {
     Family(Box<Prior>),
     Table(PathBuf),
 }
@@ -163,7 +163,7 @@ impl FromStr for PriorOption {
     }
 }
 
-fn prior(option: &Option<PriorOption>) -> Result<Prior> {
+pub fn prior(option: &Option<PriorOption>) -> Result<Prior> {
     Ok(match option {
         None => Prior::Reference,
         Some(PriorOption::Family(prior)) => Prior::clone(prior),
@@ -218,8 +218,10 @@ impl Model {
     }
 
     /// The studies in the file, whether they are a batch, and the record of what was read.
-    fn read(&self, by: &[String], common: &Common) -> Result<(Vec<Study>, bool, Record)> {
-        read(&self.file, common, |table| {
+    /// `by` is absent for a command that takes no batch.
+    fn read(&self, by: Option<&[String]>, common: &Common) -> Result<(Vec<Study>, bool, Record)> {
+        let mut hint = None;
+        let found = read(&self.file, common, |table| {
             // A name with a comma is a list, unless the table has a column so named.
             let is_list =
                 |name: &str| name.contains(',') && !table.has_columns(&[name]).unwrap_or(true);
@@ -230,18 +232,26 @@ impl Model {
                 columns: columns.collect(),
                 stacked: self.stack.clone(),
                 design: self.design(),
-                by: by.to_vec(),
+                by: by.unwrap_or_default().to_vec(),
                 positive: self.instrument.log,
             };
-            let (studies, record) = layout.read(table)?;
+            let (studies, record) = layout.read(table).inspect_err(|error| {
+                if let ReadError::Input(error) = error {
+                    hint = by.and(advice::other_layouts(error));
+                }
+            })?;
             Ok((studies, layout.is_batch(), record))
-        })
+        });
+        match hint {
+            Some(hint) => found.map_err(|error| anyhow!("{error} {hint}")),
+            None => found,
+        }
     }
 
     /// Sets the core against NUTS. Of several factors both take the innermost, as a device would.
     pub fn crosscheck(&self, common: &Common) -> Result<(Comparison, Record)> {
         let options = Options { reproducibility_limit: None, ..self.options(common)? };
-        let (studies, is_batch, record) = self.read(&[], common)?;
+        let (studies, is_batch, record) = self.read(None, common)?;
         ensure!(!is_batch, "a cross-check takes one column of readings");
         let comparison = crosscheck::precision(&studies[0].sample(), &options);
         Ok((comparison.map_err(|error| advice::explain(&error.into(), &self.design()))?, record))
@@ -277,7 +287,7 @@ impl Command {
         };
 
         progress.stage("Reading");
-        let (studies, is_batch, record) = self.model.read(&self.by, common)?;
+        let (studies, is_batch, record) = self.model.read(Some(&self.by), common)?;
         progress.stage("Fitting");
         if !is_batch {
             ensure!(self.claims.is_none(), "--claims needs --by, or several --column");

@@ -80,6 +80,9 @@ pub enum ReadError {
     /// Rows of n, mean and SD stand for too many readings.
     #[error("the column n adds up to more than {} readings", input::MAX_ROWS)]
     TooManyReadings,
+    /// Columns side by side differ in unit.
+    #[error("the columns of readings are in {0:?} and in {1:?}, so they cannot be one study")]
+    MixedUnits(String, String),
     /// A table of claims has no column that is known.
     #[error(
         "no column holds claims: name them limit, limit_cv, within_lab_limit, within_lab_limit_cv, \

@@ -61,18 +61,22 @@ impl Layout {
         if !self.stacked.is_empty() {
             return self.read_stacked(table, &self.stacked, COLUMN);
         }
-        let error = match self.read_columns(table) {
-            Err(error @ (NoNumericColumn(_) | NoSuchColumn { .. } | SeveralColumns(_)))
-                if self.columns.is_empty() =>
-            {
-                error
+        let plain = self.read_columns(table);
+        let is_unclear = match &plain {
+            Err(error) => {
+                matches!(error, NoNumericColumn(_) | NoSuchColumn { .. } | SeveralColumns(_))
             }
-            result => return Ok(result?),
+            // Under a name such as `Run 1` whole numbers pass for labels, which may leave one column.
+            Ok((_, record)) => {
+                record.columns[0].name.as_deref().and_then(|name| self.stem(name)).is_some()
+            }
         };
-        if table.has_columns(&["n", "mean", "sd"]).unwrap_or(false) {
+        if !is_unclear || !self.columns.is_empty() {
+            return Ok(plain?);
+        } else if table.has_columns(&["n", "mean", "sd"]).unwrap_or(false) {
             return self.read_summaries(table);
         }
-        let Some((stem, columns)) = self.numbered(table) else { return Err(error.into()) };
+        let Some((stem, columns)) = self.numbered(table) else { return Ok(plain?) };
         if self.design == Design::Repeats && RUNS.contains(&&*stem) {
             let design = Design::runs([stem.clone()]);
             return Self { design, ..self.clone() }.read_stacked(table, &columns, &stem);
@@ -89,7 +93,8 @@ impl Layout {
             !placed.iter().any(|placed| placed.eq_ignore_ascii_case(name))
                 || table.has_columns(&[name]).unwrap_or(false)
         };
-        Query::new().labels(self.labels().filter(is_column)).other_labels()
+        let factors = self.design.factors().into_iter().filter(is_column);
+        Query::new().labels(factors).by(self.by.iter().filter(is_column)).other_labels()
     }
 
     /// In a batch, a reading that the log scale cannot take is its own study's error.
@@ -126,22 +131,22 @@ impl Layout {
         Ok(self.split(longs, data, table))
     }
 
-    /// Numbered columns with one stem that says what they are, and that stem.
+    /// What stands before the number in a column's name, if it says what such columns are.
+    fn stem(&self, name: &str) -> Option<String> {
+        let name = name.split(['(', '[']).next()?.trim();
+        let unnumbered = name.trim_end_matches(|c: char| c.is_ascii_digit());
+        let stem = unnumbered.trim_end_matches([' ', '_', '-', '.', '#']).to_lowercase();
+        let is_known = [&RUNS[..], &REPLICATES, &READINGS].concat().contains(&&*stem)
+            || self.labels().any(|label| label.eq_ignore_ascii_case(&stem));
+        (is_known && unnumbered.len() < name.len()).then_some(stem)
+    }
+
+    /// The first such stem, and its columns if there are several.
     fn numbered(&self, table: &Table) -> Option<(String, Vec<String>)> {
-        let stem = |name: &str| {
-            let name = name.split(['(', '[']).next()?.trim();
-            let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
-            (stem.len() < name.len())
-                .then(|| stem.trim_end_matches([' ', '_', '-', '.', '#']).to_lowercase())
-        };
-        let is_known = |stem: &String| {
-            [&RUNS[..], &REPLICATES, &READINGS].concat().contains(&&**stem)
-                || self.labels().any(|label| label.eq_ignore_ascii_case(stem))
-        };
         let mut names: Vec<String> =
             table.columns().ok()?.into_iter().map(|column| column.name).collect();
-        let first = names.iter().filter_map(|name| stem(name)).find(is_known)?;
-        names.retain(|name| stem(name).as_ref() == Some(&first));
+        let first = names.iter().find_map(|name| self.stem(name))?;
+        names.retain(|name| self.stem(name).as_ref() == Some(&first));
         (names.len() > 1).then_some((first, names))
     }
 
@@ -163,7 +168,11 @@ impl Layout {
         if !self.labels().any(|label| label.eq_ignore_ascii_case(stem)) {
             cells.sort_by_key(|cell| cell.0);
         }
-        let unit = data.record.columns[0].unit.as_ref();
+        let mut units = data.record.columns.iter().filter_map(|column| column.unit.as_ref());
+        let unit = units.next();
+        if let Some((first, other)) = unit.zip(units.find(|&other| Some(other) != unit)) {
+            return Err(ReadError::MixedUnits(first.clone(), other.clone()));
+        }
         let long = Long {
             heading: unit.map(|unit| format!("readings ({unit})")),
             values: cells.iter().map(|cell| cell.2).collect(),
@@ -174,7 +183,10 @@ impl Layout {
             ],
             ..Long::default()
         };
-        Ok(self.split(vec![long], data, table))
+        let gaps = data.record.rows * columns.len() - cells.len();
+        let (studies, mut record) = self.split(vec![long], data, table);
+        record.skipped += gaps;
+        Ok((studies, record))
     }
 
     fn read_summaries(&self, table: &Table) -> Result<(Vec<Study>, Record), ReadError> {

@@ -138,6 +138,14 @@ fn every_layout_gives_the_long_tables_answer() {
 }
 
 #[test]
+fn columns_side_by_side_are_all_read_and_in_one_unit() {
+    let run = |table| Folder::new().pipe(table, "precision - --json");
+    let answer = run("Run 1,Run 2,Run 3\n140,138,143.5\n139,141,144\n141,,142\n").json();
+    assert_eq!((&answer["n"], &answer["skipped"]), (&8.into(), &1.into()));
+    run("rep1 (mV),rep2 (V)\n999.4,1.0007\n999.8,1.0001\n").assert_refused("\"mV\" and in \"V\"");
+}
+
+#[test]
 fn several_columns_get_a_claim_each_and_one_failure_loses_no_other() {
     let channels = table("ax,ay,az", 40, |at| {
         format!(

@@ -1,9 +1,12 @@
 //! The options that would settle an error.
 
 use anyhow::anyhow;
+use bayeslet::input;
 use bayeslet::precision::Error::Model;
 use bayeslet::precision::study::{Design, Error};
 use bayeslet_core::precision::Error::IdenticalReadings;
+
+use crate::common::quoted;
 
 /// The error of a study of this design, with its remedy.
 pub fn explain(error: &Error, design: &Design<String>) -> anyhow::Error {
@@ -20,25 +23,25 @@ pub fn remedy(error: &Error, design: &Design<String>) -> Option<String> {
             "For a display with one decimal, that is --resolution 0.1.".into()
         }
         Error::Forgotten { name, depth, .. } => {
-            let (with, name) = (with_factor(design, name, *depth), word(name));
+            let (with, name) = (with_factor(design, name, *depth), quoted(name));
             format!(
                 "Use {with}--by {name} for an answer at each of its levels, or --pool to ignore it."
             )
         }
         Error::Inseparable { inner, .. } if is_nested => {
-            format!("Name the factors outermost first, or leave out {}.", word(inner))
+            format!("Name the factors outermost first, or leave out {}.", quoted(inner))
         }
         Error::OneLevel(name) | Error::NoReplicates(name) if is_nested => {
-            format!("Leave out {}.", word(name))
+            format!("Leave out {}.", quoted(name))
         }
         Error::NoReplicates(_) => "Each operator must measure each part at least twice.".into(),
         Error::NotCrossed { part, operator } => format!(
             "If each operator has parts of their own, use --run {}.",
-            word(&format!("{operator},{part}"))
+            quoted(&format!("{operator},{part}"))
         ),
         Error::Censored => {
             let factors: Vec<&str> = design.factors().into_iter().map(String::as_str).collect();
-            format!("--specimen {} gives the repeatability.", word(&factors.join(",")))
+            format!("--specimen {} gives the repeatability.", quoted(&factors.join(",")))
         }
         Error::CoarseStep => {
             "Leave out --resolution, for the precision of the readings as displayed.".into()
@@ -52,13 +55,13 @@ fn with_factor(design: &Design<String>, name: &str, depth: usize) -> String {
     let among = |factors: &[String], at: usize| {
         let mut factors = factors.to_vec();
         factors.insert(at.min(factors.len()), name.into());
-        word(&factors.join(","))
+        quoted(&factors.join(","))
     };
     match design {
         Design::Repeats => {
             format!(
                 "--run {0} if it labels runs of one material, --specimen {0} if it labels different ones, ",
-                word(name)
+                quoted(name)
             )
         }
         Design::Specimens(factors) => {
@@ -72,8 +75,13 @@ fn with_factor(design: &Design<String>, name: &str, depth: usize) -> String {
     }
 }
 
-/// A name as a shell takes it.
-fn word(name: &str) -> String {
-    let is_plain = name.chars().all(|c| c.is_alphanumeric() || ",._-".contains(c));
-    if is_plain { name.into() } else { format!("{name:?}") }
+/// The other ways to read a table that has no one column of readings.
+pub fn other_layouts(error: &input::Error) -> Option<&'static str> {
+    match error {
+        input::Error::SeveralLabels(_) => Some("--by label gives an answer for each."),
+        input::Error::SeveralColumns(_) => Some(
+            "Several --column get an answer each, and --stack A,B,C takes columns side by side as one study.",
+        ),
+        _ => None,
+    }
 }
