@@ -49,11 +49,27 @@ fn cmake(board: Board, targets: &[&str]) -> Result<PathBuf> {
     Ok(out)
 }
 
+/// The example on RTIC, for the Cortex-M4F.
+pub fn sampler() -> Result<Image> {
+    let name = "bayeslet-sampler";
+    Ok(cargo("firmware-example/rtic", Board::M4f, name, "release", &[name])?.remove(0))
+}
+
 /// The binaries of these names, in order, from a package in `firmware-example`.
 pub fn rust(board: Board, package: &str, profile: &str, names: &[&str]) -> Result<Vec<Image>> {
+    cargo("firmware-example", board, package, profile, names)
+}
+
+fn cargo(
+    folder: &str,
+    board: Board,
+    package: &str,
+    profile: &str,
+    names: &[&str],
+) -> Result<Vec<Image>> {
     let out = in_checkout("firmware-example/target");
     run(Command::new("cargo")
-        .current_dir(in_checkout("firmware-example"))
+        .current_dir(in_checkout(folder))
         // The variable would replace the linker's arguments in .cargo/config.toml.
         .env_remove("RUSTFLAGS")
         .args(["build", "--profile", profile, "--package", package, "--target", board.target()])

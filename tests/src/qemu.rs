@@ -41,6 +41,12 @@ impl<'a> Emulator<'a> {
         Self { time_limit, ..self }
     }
 
+    /// Ties the board's clocks to the instructions executed, so that every run is the same.
+    /// The time is rounded down to a power of two.
+    pub fn nanoseconds_per_instruction(self, nanoseconds: u32) -> Self {
+        self.option("-icount", &format!("shift={},sleep=off", nanoseconds.ilog2()))
+    }
+
     /// Passes an option to QEMU.
     pub(crate) fn option(mut self, name: &str, value: &str) -> Self {
         self.arguments.extend([name.to_owned(), value.to_owned()]);

@@ -9,5 +9,6 @@ mod input;
 mod mixture;
 mod precision;
 mod runner;
+mod sampler;
 mod session;
 mod state;

@@ -1,0 +1,2 @@
+PROVIDE(ADC = DefaultHandler);
+PROVIDE(SPARE = DefaultHandler);
