@@ -38,7 +38,7 @@ rm packages/bayeslet-ffi/Cargo.lock
 quietly cmake -D BAYESLET_TARGET=$target -D "BAYESLET_CARGO_DIR=$CARGO_TARGET_DIR" \
   -P packages/bayeslet-ffi/cmake/archive.cmake
 arm-none-eabi-nm --extern-only --defined-only libbayeslet_ffi.a |
-  awk '$2 == "T" && $3 !~ /_(save|send)$/ { print "--undefined=" $3 }' >kept
+  awk '$2 == "T" && $3 !~ /_(save|send|send_with)$/ { print "--undefined=" $3 }' >kept
 arm-none-eabi-ld --relocatable --gc-sections @kept libbayeslet_ffi.a -o kept.o
 arm-none-eabi-nm kept.o >symbols
 grep -q bayeslet_readings_restore symbols

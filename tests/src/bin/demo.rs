@@ -44,6 +44,9 @@ struct Model {
     /// The step of the instrument's display
     #[arg(long, value_name = "STEP")]
     resolution: Option<Positive>,
+    /// `independent` takes the readings as independent and normal, whatever their order shows
+    #[arg(long, value_name = "MODEL", value_parser = ["auto", "independent"])]
+    noise: Option<String>,
     /// Such as normal:4.45,0.6
     #[arg(long, value_name = "PRIOR")]
     mu_prior: Option<NamedPrior>,
@@ -94,6 +97,7 @@ impl Model {
             Some(groups) => Groups::Runs(&groups.of_row),
         };
         let settings = [
+            self.noise.as_ref().map(|model| format!("noise {model}\n")),
             self.mu_prior.map(|prior| format!("mu-prior {}\n", spelled(prior))),
             self.sigma_prior.map(|prior| format!("sigma-prior {}\n", spelled(prior))),
             self.limit.map(|Positive(sd)| format!("limit {sd:?}\n")),

@@ -46,3 +46,15 @@ fn a_prior_may_be_spelled_as_for_the_host() {
     let quadrature = [0.364_936, 0.202_463, 0.838_527];
     assert_close(&sigma(&demo(readings, &options)), &quadrature, 3e-3, "with both priors");
 }
+
+#[test]
+fn slow_noise_widens_the_interval_unless_it_is_called_independent() {
+    let wave: String = (0..200).map(|i| format!("{:.4}\n", (f64::from(i) * 0.1).sin())).collect();
+    let [auto, independent] = ["auto", "independent"].map(|model| {
+        let sigma = sigma(&demo(&wave, &["--noise", model]));
+        (sigma[2] / sigma[1]).ln()
+    });
+    // The chi-square's quantiles at 199 degrees of freedom are 161.8 and 239.96.
+    assert_close(&[independent], &[0.5 * (239.96_f64 / 161.8).ln()], 2e-3, "the textbook width");
+    assert!(auto > 2.0 * independent, "{auto} beside {independent}");
+}
