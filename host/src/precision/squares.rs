@@ -71,12 +71,17 @@ impl Squares {
 
     /// The variance components, with negative ones set to zero.
     pub fn variances(&self) -> Vec<f64> {
+        self.signed_variances().iter().map(|variance| variance.max(0.0)).collect()
+    }
+
+    /// The components whose expected mean squares are the observed ones.
+    pub fn signed_variances(&self) -> Vec<f64> {
         let mut variances = vec![0.0; self.rows.len()];
         for at in (0..self.rows.len()).rev() {
             let inner = self.expected(at, &variances);
             variances[at] = (self.rows[at].mean_square() - inner) / self.size(at);
         }
-        variances.iter().map(|variance| variance.max(0.0)).collect()
+        variances
     }
 
     fn expected(&self, row: usize, variances: &[f64]) -> f64 {

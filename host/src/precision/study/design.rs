@@ -78,7 +78,13 @@ impl Factor {
         Self::by_key(name.into(), labels.into_iter().map(|label| label.to_string()), String::clone)
     }
 
-    pub(super) fn of_groups(name: &str, levels: Groups) -> Self {
+    /// The factor `name`, with the labels that a table's column gave.
+    pub fn of_groups(name: impl Into<String>, levels: Groups) -> Self {
+        Self::at(&name.into(), &levels, 0..levels.of_row.len())
+    }
+
+    /// The same, for levels that are already numbered in order of first appearance.
+    pub(super) fn numbered(name: &str, levels: Groups) -> Self {
         Self { name: name.into(), levels }
     }
 
@@ -157,6 +163,12 @@ impl Study {
         labels_all(&label, &self.readings)?;
         self.others.push(label);
         Ok(self)
+    }
+
+    /// The other label that most clearly explains the scatter, if any does, and the share of the
+    /// variance that it explains. [`analyse`](super::analyse) refuses such a study.
+    pub fn forgotten_factor(&self, log: bool) -> Option<(String, f64)> {
+        super::forgotten::factor(self, log).map(|found| (found.name, found.share))
     }
 
     /// Its name in a batch, or nothing.

@@ -12,15 +12,16 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::importance::{self, Resampled};
 use super::likelihood::{Fit, Likelihood, Step};
 use super::{Error, Study};
-use crate::Flag;
 use crate::input::Groups;
 use crate::mcmc::Draws;
 use crate::precision::device::Device;
+use crate::precision::distributions::mean_square_quantile;
 use crate::precision::model::{Description, Mean, Quantity, signed_root};
 use crate::precision::{
     Analysis, Design, Engine, Method, Name, Options, Prior, Sample, Squares, Structure, doubts,
     nuts,
 };
+use crate::{Flag, Summary};
 
 /// A sum of squares counts as at least this share of the repeatability's variance, so that levels
 /// whose means tie have a posterior.
@@ -52,18 +53,22 @@ fn within_cells(study: &Study) -> Sample<'_> {
     }
 }
 
-/// Draws of the signed SD of each effect, then of the repeatability, then of mu − origin.
+/// Draws of the signed SD of each effect, then of the repeatability, then of mu − origin, and
+/// then of each total.
 pub(super) struct Posterior<'a> {
     structure: &'a Structure,
     squares: &'a Squares,
+    totals: &'a [(Name, Range<usize>)],
     pub draws: Draws,
     flag: Option<Flag>,
 }
 
 impl<'a> Posterior<'a> {
+    /// Each of `totals` sums the variances of some components. The widest comes last.
     pub fn new(
         structure: &'a Structure,
         squares: &'a Squares,
+        totals: &'a [(Name, Range<usize>)],
         options: &Options,
     ) -> Result<Self, Error> {
         let last = structure.effects.len();
@@ -125,40 +130,50 @@ impl<'a> Posterior<'a> {
         let Resampled { draws, flag } =
             importance::sample(&start.collect::<Vec<_>>(), options, density);
 
+        let total = |(_, summed): &(Name, Range<usize>)| {
+            let sum = |draw: &Vec<f64>| {
+                draw[summed.clone()].iter().map(|sd| sd * sd.abs()).sum::<f64>().max(0.0).sqrt()
+            };
+            let mut sds: Vec<f64> = draws.iter().map(sum).collect();
+            if summed.len() > 2 && options.sigma_prior == Prior::Reference {
+                stretch_lower_half(&mut sds, squares, summed.clone(), blur);
+            }
+            sds
+        };
+        let (sums, width): (Vec<_>, _) =
+            (totals.iter().map(total).collect(), last + 2 + totals.len());
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(options.seed.rotate_left(32) ^ 1);
-        let mut values = Vec::with_capacity(draws.len() * (last + 2));
-        for draw in draws {
+        let mut values = Vec::with_capacity(draws.len() * width);
+        for (at, draw) in draws.iter().enumerate() {
             let noise: f64 = StandardNormal.sample(&mut rng);
             values.extend(&draw[..=last]);
             values.push(draw[last + 1] + draw[last + 2] * noise);
+            values.extend(sums.iter().map(|sds| sds[at]));
         }
-        Ok(Self { structure, squares, draws: Draws::new(values, 1, last + 2), flag })
+        Ok(Self { structure, squares, totals, draws: Draws::new(values, 1, width), flag })
     }
 
-    /// The SD that sums the variances of these components.
-    pub fn quantity(&self, name: Name, summed: Range<usize>) -> Quantity {
-        let df = self.squares.df(summed.clone(), &self.squares.variances());
-        Quantity {
-            name,
-            has_mean: self.squares.rows[summed.clone()].iter().all(|row| row.df > 1.0),
-            columns: summed.collect(),
-            readings_per_degree: self.squares.count / df.max(1.0),
-        }
+    /// The column of the draws that holds the total with this index.
+    pub fn column_of(&self, total: usize) -> usize {
+        self.structure.effects.len() + 2 + total
     }
 
-    /// The answer with every component and these sums of them, the widest last.
-    pub fn analysis(
-        &self,
-        study: &Study,
-        totals: &[(Name, Range<usize>)],
-        options: &Options,
-    ) -> Result<Analysis, Error> {
+    /// The answer with every component and total.
+    pub fn analysis(&self, study: &Study, options: &Options) -> Result<Analysis, Error> {
         let Structure { effects, origin, is_crossed, .. } = self.structure;
-        let between = effects.iter().enumerate();
-        let between = between.map(|(at, effect)| (Name::Between(effect.name.clone()), at..at + 1));
-        let sds = [(Name::Sigma, effects.len()..effects.len() + 1)].into_iter().chain(between);
-        let sds =
-            sds.chain(totals.iter().cloned()).map(|(name, summed)| self.quantity(name, summed));
+        let variances = self.squares.variances();
+        let quantity = |name: Name, column: usize, summed: Range<usize>| Quantity {
+            name,
+            columns: vec![column],
+            has_mean: self.squares.rows[summed.clone()].iter().all(|row| row.df > 1.0),
+            readings_per_degree: self.squares.count / self.squares.df(summed, &variances).max(1.0),
+        };
+        let between = effects.iter().map(|effect| Name::Between(effect.name.clone())).enumerate();
+        let parts = [(effects.len(), Name::Sigma)].into_iter().chain(between);
+        let totals = self.totals.iter().cloned().enumerate();
+        let sds = parts
+            .map(|(at, name)| quantity(name, at, at..at + 1))
+            .chain(totals.map(|(at, (name, summed))| quantity(name, self.column_of(at), summed)));
         let has_mean = self.squares.rows[0].df > 1.0 || options.mu_prior != Prior::Reference;
         let mu = Mean { column: effects.len() + 1, origin: *origin, has_mean };
         let description = Description { sds: sds.collect(), mu: (!is_crossed).then_some(mu) };
@@ -173,6 +188,23 @@ impl<'a> Posterior<'a> {
         let reason = (options.engine == Engine::Nuts)
             .then(|| "Importance sampling ran in place of NUTS, which takes one factor".into());
         Ok(Analysis { flags, reason, classical: device.classical(), ..sampled.analysis })
+    }
+}
+
+/// Moves the lower end of a total's 95% interval half way to Satterthwaite's, if that is lower.
+///
+/// Each mean square with few degrees of freedom has a long upper tail, and a sum of three or more
+/// lies too high: with no effects, 2 x 2 x 2 would cover 92.5%, and 2 x 2 x 2 x 2 only 90%. The median
+/// and the upper half, on which a pass rests, stay as they are.
+fn stretch_lower_half(sds: &mut [f64], squares: &Squares, summed: Range<usize>, blur: f64) {
+    let variances = squares.signed_variances();
+    let df = squares.df(summed.clone(), &variances);
+    let classical = variances[summed].iter().sum::<f64>() / mean_square_quantile(0.975, df) - blur;
+    let Summary { median, lower, .. } = Summary::of_draws(sds.to_vec(), 0.95);
+    let power = 0.5 + 0.5 * (classical.sqrt() / median).ln() / (lower / median).ln();
+    if power > 1.0 {
+        let lower_half = sds.iter_mut().filter(|sd| **sd < median);
+        lower_half.for_each(|sd| *sd = median * (*sd / median).powf(power.min(2.0)));
     }
 }
 
@@ -195,8 +227,9 @@ mod tests {
         let options = Options::default();
         let structure = structure(&study, &[("run", run.levels())], &options).unwrap();
         let squares = Squares::of(&structure);
-        let posterior = Posterior::new(&structure, &squares, &options).unwrap();
-        let host = posterior.analysis(&study, &[(Name::WithinLab, 0..2)], &options).unwrap();
+        let totals = [(Name::WithinLab, 0..2)];
+        let posterior = Posterior::new(&structure, &squares, &totals, &options).unwrap();
+        let host = posterior.analysis(&study, &options).unwrap();
         let core = precision::analyse(&study.sample(), &options).unwrap();
         for name in [Name::Sigma, Name::WithinLab, Name::Mu] {
             let [host, core] = [&host, &core].map(|side| side.estimate(&name).unwrap().summary);

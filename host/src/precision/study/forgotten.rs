@@ -18,8 +18,8 @@ pub(super) const REPLICATES: [&str; 6] =
     ["rep", "replicate", "repeat", "trial", "dup", "duplicate"];
 
 pub(super) struct Found {
-    name: String,
-    share: f64,
+    pub name: String,
+    pub share: f64,
     depth: usize,
 }
 

@@ -83,16 +83,17 @@ pub(super) fn analyse(study: &Study, options: &Options) -> Result<Answer, Error>
         });
     }
 
-    let posterior = effects::Posterior::new(&structure, &squares, model)?;
-    let mut answer = Answer::new(posterior.analysis(study, &[(Name::Gauge, 1..4)], model)?);
-    let [parts, gauge] = [0..1, 1..4].map(|summed| posterior.quantity(Name::Gauge, summed));
-    let percent_study = posterior.draws.map(|draw| percent_study(gauge.at(draw), parts.at(draw)));
-    let categories = posterior.draws.map(|draw| categories(gauge.at(draw), parts.at(draw)));
+    let totals = [(Name::Gauge, 1..4)];
+    let posterior = effects::Posterior::new(&structure, &squares, &totals, model)?;
+    let mut answer = Answer::new(posterior.analysis(study, model)?);
+    let gauge = posterior.column_of(0);
+    let percent_study = posterior.draws.map(|draw| percent_study(draw[gauge], draw[0].max(0.0)));
+    let categories = posterior.draws.map(|draw| categories(draw[gauge], draw[0].max(0.0)));
     let percent_tolerance = |sd: f64| Some(100.0 * SPAN * sd / options.tolerance?);
     let within = |bound: f64| {
         let judged = posterior.draws.iter().zip(percent_study.values());
         let judged =
-            judged.map(|(draw, &of_study)| percent_tolerance(gauge.at(draw)).unwrap_or(of_study));
+            judged.map(|(draw, &of_study)| percent_tolerance(draw[gauge]).unwrap_or(of_study));
         judged.filter(|&percent| percent <= bound).count() as f64
             / percent_study.values().len() as f64
     };

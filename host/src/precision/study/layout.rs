@@ -224,7 +224,7 @@ impl Layout {
             let row_of = |at: usize| rows.as_ref().map_or(at, |rows| rows[at] as usize);
             let lengthened = |name: &str, levels: &Groups| match rows {
                 Some(_) => Factor::at(name, levels, (0..values.len()).map(row_of)),
-                None => Factor::of_groups(name, levels.clone()),
+                None => Factor::numbered(name, levels.clone()),
             };
             let mut columns = data.labels.iter();
             let mut factor = |name: &String| {

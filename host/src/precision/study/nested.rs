@@ -28,8 +28,8 @@ pub(super) fn analyse(study: &Study, has_site: bool, options: &Options) -> Resul
         separates(&effects, study.readings.values.len())?;
         let structure = effects::structure(study, &effects, model)?;
         let squares = Squares::of(&structure);
-        let posterior = effects::Posterior::new(&structure, &squares, model)?;
-        (posterior.analysis(study, &sums, model)?, Some(structure))
+        let posterior = effects::Posterior::new(&structure, &squares, &sums, model)?;
+        (posterior.analysis(study, model)?, Some(structure))
     };
     let mut answer = Answer::new(analysis);
     answer.sites = answer.analysis.estimate(&Name::Reproducibility).map(|across| Sites {

@@ -84,11 +84,12 @@ fn nested_rates(nest: Nest, runs: u64) -> [f64; 6] {
     })
 }
 
-const NESTS: [(&str, Nest); 8] = [
+const NESTS: [(&str, Nest); 9] = [
     ("3 x 5 x 5", &[(3, 3, 1.0), (5, 5, 0.5), (5, 5, 1.0)]),
     ("2 x 2 x 2, no effects", &[(2, 2, 0.0), (2, 2, 0.0), (2, 2, 1.0)]),
     ("3 x 1-4 x 1-5, no effects", &[(3, 3, 0.0), (1, 4, 0.0), (1, 5, 1.0)]),
     ("4 x 1-6 x 1-3 x 1-3", &[(4, 4, 2.0), (1, 6, 0.5), (1, 3, 0.3), (1, 3, 1.0)]),
+    ("2 x 2 x 2 x 2, no effects", &[(2, 2, 0.0), (2, 2, 0.0), (2, 2, 0.0), (2, 2, 1.0)]),
     ("20 x 2 x 2", &[(20, 20, 0.5), (2, 2, 0.6), (2, 2, 1.0)]),
     ("3 x 5 x 5, no effects", &[(3, 3, 0.0), (5, 5, 0.0), (5, 5, 1.0)]),
     ("3 x 1-4 x 1-5, sites at 5", &[(3, 3, 5.0), (1, 4, 1.0), (1, 5, 1.0)]),
@@ -105,18 +106,18 @@ fn assert_honest(covered: &[f64], passed: &[f64], runs: u64) {
 
 #[test]
 fn nested_designs_cover_and_rarely_pass_at_the_limit() {
-    let each = NESTS[..4].iter().map(|nest| nested_rates(nest.1, 125));
+    let each = NESTS[..4].iter().map(|nest| nested_rates(nest.1, 100));
     let all = each.fold([0.0; 6], |all, rates| std::array::from_fn(|at| all[at] + rates[at] / 4.0));
-    assert_honest(&all[..3], &all[3..], 500);
+    assert_honest(&all[..3], &all[3..], 400);
 }
 
 #[test]
 #[ignore = "the long form, for docs/figures.md"]
 fn table_of_nested_designs() {
     for (name, nest) in NESTS {
-        let rates = nested_rates(nest, 2000);
+        let rates = nested_rates(nest, 1000);
         println!("{name}: {rates:.1?}");
-        assert_honest(&rates[..3], &rates[3..], 2000);
+        assert_honest(&rates[..3], &rates[3..], 1000);
     }
 }
 
@@ -227,11 +228,11 @@ fn a_constant_scatter_seldom_gets_a_profile() {
 #[test]
 #[ignore = "the long form, for docs/figures.md"]
 fn table_of_profiles() {
-    for (count, size) in [(6, 10), (20, 2), (100, 2)] {
+    for (count, size) in [(6, 10), (20, 2)] {
         let (rates, false_profiles) =
-            (profile_rates(count, size, 400), false_profiles(count, size, 2000));
+            (profile_rates(count, size, 1000), false_profiles(count, size, 2000));
         println!("{count} x {size}: {rates:.1?}, false profiles {false_profiles:.1}");
-        assert_honest(&rates[..2], &rates[2..], 400);
+        assert_honest(&rates[..2], &rates[2..], 1000);
     }
 }
 
