@@ -114,13 +114,14 @@ impl Real for f32 {
         (0..3).fold(micromath::F32(self).sqrt().0, |root, _| 0.5 * (root + self / root))
     }
 
-    // As accurate as libm's `expf`, in three quarters of the instructions.
+    #[inline]
     fn exp(self) -> Self {
-        micromath::F32(self).exp().0
+        super::elementary::exp(self)
     }
 
+    #[inline]
     fn ln(self) -> Self {
-        libm::logf(self)
+        super::elementary::ln(self)
     }
 
     fn mills(self) -> Self {
