@@ -1,7 +1,7 @@
 //! The distribution of mu within one row of the grid.
 
 use super::float::sqrt;
-use crate::math::{Real, normal};
+use crate::math::Real;
 
 /// The seven-point Gauss–Hermite rule for a standard normal: (node, weight).
 const HERMITE: [(f32, f32); 7] = [
@@ -75,10 +75,17 @@ impl Conditional for Normal {
     }
 }
 
-/// Φ(z), at no cost where it is 0 or 1 to within 1e-6.
+/// Φ(z) to within 1e-6, with no exponential: Abramowitz and Stegun 26.2.19.
 #[inline(never)]
 pub fn cdf_to_a_millionth(z: f32) -> f32 {
-    if z.abs() < 4.8 { normal::cdf(z) } else { f32::from(z > 0.0) }
+    let (x, mut tail) = (z.abs(), 0.0);
+    if x < 4.8 {
+        let higher =
+            0.003_277_626_3 + x * (0.000_038_003_6 + x * (0.000_048_890_6 + x * 0.000_005_383));
+        let root = 1.0 + x * (0.049_867_347 + x * (0.021_141_006 + x * higher));
+        tail = 0.5 / (0..4).fold(root, |power, _| power * power);
+    }
+    if z > 0.0 { 1.0 - tail } else { tail }
 }
 
 /// Any distribution, by its quantiles at the scores −3, −2.25, …, 3.
@@ -95,14 +102,28 @@ impl Knots {
     const SPACING: f32 = 0.75;
 
     pub fn from_scores(quantile: &dyn Fn(f32) -> f32) -> Self {
-        let first = quantile(-3.0);
-        let tick = (quantile(3.0) - first) / f32::from(u16::MAX);
-        let mut ticks = [u16::MAX; 8];
-        for (index, knot) in (1u8..8).zip(&mut ticks) {
-            *knot =
-                ((quantile(f32::from(index) * Self::SPACING - 3.0) - first) / tick + 0.5) as u16;
+        Self::new(&core::array::from_fn(|index| quantile(index as f32 * Self::SPACING - 3.0)))
+    }
+
+    pub fn new([first, later @ ..]: &[f32; 9]) -> Self {
+        let tick = (later[7] - first) / f32::from(u16::MAX);
+        Self {
+            first: *first,
+            tick,
+            ticks: later.map(|quantile| ((quantile - first) / tick + 0.5) as u16),
         }
-        Self { first, tick, ticks }
+    }
+
+    /// An expectation from the knots at 0, ±1.5 and ±3, which is exact up to the fifth power of the score.
+    #[inline]
+    fn average(&self, of: impl Fn(f32) -> f32) -> f32 {
+        let [_, low, _, middle, _, high, _, last] = self.ticks;
+        let (outer, inner) = (1.0 / 162.0, 16.0 / 81.0);
+        let nodes = [(0, outer), (low, inner), (middle, 16.0 / 27.0), (high, inner), (last, outer)];
+        nodes
+            .iter()
+            .map(|&(ticks, weight)| weight * of(self.first + self.tick * f32::from(ticks)))
+            .sum()
     }
 
     /// In ticks: a segment's start, its rise, and the mean second difference at its ends.
@@ -140,12 +161,23 @@ impl Conditional for Knots {
     }
 
     fn mean(&self) -> f32 {
-        expectation(|z| self.at(z))
+        self.first + self.tick * Self { first: 0.0, tick: 1.0, ..*self }.average(|ticks| ticks)
+    }
+
+    fn spread(&self) -> f32 {
+        // Between the knots at ±0.75 and at ±1.5, two to one.
+        let [_, far_low, low, _, high, far_high, ..] = self.ticks.map(f32::from);
+        self.tick * ((high - low) + 0.5 * (far_high - far_low)) / 3.0
     }
 
     fn next_cdf(&self, x: f32, sigma: f32) -> f32 {
         // Average over the narrower of the two, across which the other's CDF is smooth.
-        if sigma > self.spread() {
+        let spread = self.spread();
+        if sigma > 6.0 * spread {
+            Normal { mean: self.mean(), sd: spread }.next_cdf(x, sigma)
+        } else if sigma > 1.3 * spread {
+            self.average(|mu| cdf_to_a_millionth((x - mu) / sigma))
+        } else if sigma > spread {
             expectation(|z| cdf_to_a_millionth((x - self.at(z)) / sigma))
         } else {
             expectation(|noise| cdf_to_a_millionth(self.score(x - sigma * noise)))

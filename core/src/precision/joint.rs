@@ -148,13 +148,18 @@ impl<'a, T: Terms> Joint<'a, T> {
     /// The probability of those sigmas whose margin is above zero.
     pub(super) fn mass_where(&self, margin: &impl Fn(&Row<T::Conditional>) -> f32) -> f32 {
         let mut mass = f32::from(self.rows.last().is_some_and(|row| margin(row) > 0.0));
-        for (before, after, from, to) in self.crossings(margin) {
-            // Margins in units of sigma are close to straight in 1 / sigma.
-            let share = from / (from - to);
-            let below = self.posterior.curve().cdf(-ln((1.0 - share) / before + share / after));
-            mass += if from > 0.0 { below } else { -below };
+        for crossing in self.crossings(margin) {
+            let below = self.mass_below(crossing);
+            mass += if crossing.2 > 0.0 { below } else { -below };
         }
         mass
+    }
+
+    /// The probability of the sigmas below a crossing.
+    pub(super) fn mass_below(&self, (before, after, from, to): (f32, f32, f32, f32)) -> f32 {
+        // Margins in units of sigma are close to straight in 1 / sigma.
+        let share = from / (from - to);
+        self.posterior.curve().cdf(-ln((1.0 - share) / before + share / after))
     }
 
     /// Each pair of neighbouring rows between which the margin changes sign: their sigmas, then margins.

@@ -119,7 +119,11 @@ impl<T: Terms> Posterior<T> {
     }
 
     #[inline(never)]
-    pub(super) fn assess_as_it_stands(&self, limit: Limit, level: f32) -> Result<Assessment, Error> {
+    pub(super) fn assess_as_it_stands(
+        &self,
+        limit: Limit,
+        level: f32,
+    ) -> Result<Assessment, Error> {
         let probability = self.probability_within(limit)?;
         let setting = self.terms.setting();
         let (bound, spread) = match limit.on_sigma(self.scale()) {

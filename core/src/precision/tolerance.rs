@@ -1,16 +1,19 @@
 //! What many more readings would show: tolerance ranges.
 
+use core::cell::Cell;
+
 use super::conditional::Conditional;
 use super::error::{in_range, valid_level};
 use super::float::{exp, ln};
+use super::joint::Row;
 use super::solve::Quantiles;
 use super::terms::Terms;
 use super::{Error, Joint, Value};
 use crate::math::normal;
 
 /// The normal scores of mu that a tolerance range is averaged over reach this many steps each way.
-const STEPS: i8 = 14;
-const STEP: f32 = 0.25;
+const STEPS: i8 = 7;
+const STEP: f32 = 0.5;
 
 impl<T: Terms> Joint<'_, T> {
     /// The range, centred on mu's median, that holds `share` of all future readings with
@@ -18,17 +21,16 @@ impl<T: Terms> Joint<'_, T> {
     pub fn tolerance_range(&self, share: f32, probability: f32) -> Result<(Value, Value), Error> {
         let centre = self.axes().standardise(self.mu_offset(0.5)?.median);
         let reach = Reach::new(share)?;
+        let near = Cell::new(self.rows.len() / 2);
         let cdf = |ln_half_width: f32| {
-            let half_width = exp(ln_half_width);
-            let held_at = |z: f32| {
-                self.mass_where(&|row| {
+            let (half_width, mut held, mut total) = (exp(ln_half_width), 0.0, 0.0);
+            for z in (-STEPS..=STEPS).map(|step| f32::from(step) * STEP) {
+                let margin = |row: &Row<T::Conditional>| {
                     half_width / row.sigma - reach.at((row.mu.at(z) - centre) / row.sigma)
-                })
-            };
-            let scores = (-STEPS..=STEPS).map(|step| f32::from(step) * STEP);
-            let (held, total) = scores.fold((0.0, 0.0), |(held, total), z| {
-                (held + normal::pdf(z) * held_at(z), total + normal::pdf(z))
-            });
+                };
+                let weight = normal::pdf(z);
+                (held, total) = (held + weight * self.mass_held(&margin, &near), total + weight);
+            }
             held / total
         };
         let typical = self.typical_row()?;
@@ -49,6 +51,28 @@ impl<T: Terms> Joint<'_, T> {
             2.0 * typical.mu.spread(),
         );
         self.reading(quantiles.at(normal::quantile(valid_level(probability)?)))
+    }
+
+    /// The probability of the sigmas whose margin is above zero. If the least sigma's is, the margin is
+    /// taken to fall through zero once, and is followed from the row `near` the last such place.
+    fn mass_held(&self, margin: &impl Fn(&Row<T::Conditional>) -> f32, near: &Cell<usize>) -> f32 {
+        let (Some(least), Some(mut row)) = (self.rows.first(), self.rows.get(near.get())) else {
+            return 0.0;
+        };
+        if margin(least) <= 0.0 {
+            return self.mass_where(margin);
+        }
+        let mut here = margin(row);
+        let way = if here > 0.0 { 1 } else { -1 };
+        while let Some(next) = self.rows.get(near.get().wrapping_add_signed(way)) {
+            let there = margin(next);
+            if (there > 0.0) != (here > 0.0) {
+                return self.mass_below((row.sigma, next.sigma, here, there));
+            }
+            near.set(near.get().wrapping_add_signed(way));
+            (row, here) = (next, there);
+        }
+        1.0
     }
 
     fn reading(&self, x: f32) -> Result<Value, Error> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use bayeslet_core::precision::{Intervals, Model, Prior, Scale, Value};
 
-use crate::quadrature::{Quadrature, ln_between};
+use crate::quadrature::{Quadrature, ln_between, normal_cdf};
 use crate::*;
 
 /// What an instrument shows of its true values.
@@ -164,4 +164,58 @@ fn a_far_reading_or_a_firm_prior_keeps_cells_exact() {
         -0.5 * ((mu - 4.45) / 0.6).powi(2) - sigma.ln() - 0.5 * ((sigma / 0.01).ln() / 0.1).powi(2)
     };
     Display::rounding(0.1).check("firm prior", &POTASSIUM, model, Some(prior));
+}
+
+#[test]
+fn billions_of_rounded_readings() {
+    for (sigma, rail) in
+        [(0.2, f64::INFINITY), (0.7, f64::INFINITY), (1.5, 2.5), (2.7, f64::INFINITY)]
+    {
+        // Each cell gets its expected count, by doubling, so the posterior is centred on the truth.
+        let (total, mu) = (2e9, 0.3);
+        let below = |edge: f64| normal_cdf((edge - mu) / sigma);
+        let mut all = <Intervals>::on(Scale::Linear).with_step(1.0);
+        let mut information = 0.0;
+        for shown in (-20..=20).filter(|&shown| f64::from(shown) < rail + 1.0) {
+            let low = f64::from(shown) - 0.5;
+            let high = if low == rail { 1e3 } else { low + 1.0 };
+            let chance = below(high) - below(low);
+            let (mut count, mut some) =
+                ((total * chance).round() as u32, <Intervals>::on(Scale::Linear).with_step(1.0));
+            if low == rail { some.push_above(low as f32) } else { some.push(shown) }.unwrap();
+            let slope =
+                |edge: f64| (edge - mu) / sigma * (-0.5 * ((edge - mu) / sigma).powi(2)).exp();
+            information += if count > 0 {
+                (slope(high) - slope(low)).powi(2) / std::f64::consts::TAU / chance
+            } else {
+                0.0
+            };
+            while count > 0 {
+                if count & 1 == 1 {
+                    all.merge(&some).unwrap();
+                }
+                some.merge(&some.clone()).unwrap();
+                count >>= 1;
+            }
+        }
+        all.forget_order();
+        let report = Model::new()
+            .posterior(&all)
+            .unwrap_or_else(|error| panic!("sigma {sigma}: {error}"))
+            .report(0.95)
+            .unwrap();
+        // The SD of ln sigma if mu were known, which is a lower bound.
+        let (least, [lower, median, upper]) =
+            ((total * information).powf(-0.5), quantiles(report.sigma).map(f64::ln));
+        let width = (upper - lower) / (3.92 * least);
+        assert!(
+            (0.97..if sigma < 0.5 { 20.0 } else { 1.1 }).contains(&width),
+            "sigma {sigma}: {width} of the least width"
+        );
+        assert!((median - sigma.ln()).abs() < 0.25 * (upper - lower), "sigma {sigma}: {report:?}");
+        assert!(
+            (f64::from(report.mu.unwrap().median) - mu).abs() < 1e-4,
+            "sigma {sigma}: {report:?}"
+        );
+    }
 }

@@ -41,7 +41,7 @@ impl<const PATTERNS: usize> Specimens<PATTERNS> {
 
     /// Adds the readings of one specimen.
     pub fn add(&mut self, specimen: &impl AsRef<Plain>) -> Result<(), Error> {
-let specimen = specimen.as_ref();
+        let specimen = specimen.as_ref();
         let one = Within::of(specimen, self.within.step)?;
         self.within.merge(&one)?;
         if PATTERNS > 0

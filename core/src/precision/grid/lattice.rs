@@ -47,7 +47,7 @@ impl Lattice<'_> {
     /// in closed form.
     #[inline(never)]
     pub fn ln_mass(&self, landmarks: [f32; 2], mut visit: Option<&mut dyn FnMut(f32, f32)>) -> f32 {
-        let mut sum = Sum { peak: f32::MIN, mass: 0.0, covered: (f32::NAN, f32::NAN) };
+        let mut sum = Sum::EMPTY;
         for landmark in landmarks {
             let least = sum.peak + 1.3 * ln(self.negligible);
             if landmark.is_finite()
@@ -61,16 +61,34 @@ impl Lattice<'_> {
         sum.peak + ln(sum.mass)
     }
 
+    /// The mode that lies uphill from `x`, to a small part of a step.
+    pub fn mode(&self, x: f32) -> f32 {
+        self.climb(x, &Sum::EMPTY).map_or(
+            x,
+            |Summit { step, place, values: [left, middle, right] }| {
+                let steps = 0.5 * (right - left) / ((middle - left) + (middle - right));
+                step * (place + steps.at_least(-3.0).at_most(3.0))
+            },
+        )
+    }
+
     /// Comes near a mode by Newton's method, and fits the step to it.
     fn climb(&self, mut x: f32, sum: &Sum) -> Option<Summit> {
         let (mut step, mut reach) = (self.step.at_most(self.widest), 2.0 * self.widest);
-        let mut rounds_left = 30;
+        let (mut rounds_left, mut best) = (30, (x, f32::MIN));
         loop {
             let place = nearest_whole(x / step);
             let values = [-1.0, 0.0, 1.0].map(|side| (self.density)((place + side) * step));
             let [left, middle, right] = values;
             let (slope, bend) = (0.5 * (right - left), (middle - left) + (middle - right));
             rounds_left -= 1;
+            if middle < best.1 - 3.0 && rounds_left > 0 {
+                // The move overshot. The last round goes back to the best place.
+                reach = 0.25 * (x - best.0).abs();
+                x = if rounds_left > 1 { best.0 + reach.copysign(x - best.0) } else { best.0 };
+                continue;
+            }
+            best = (place * step, middle);
             let is_far = slope.abs() > 1.0 + 2.0 * bend.at_least(0.0);
             let fits = bend < 1.5 * BEND && (bend > 0.4 * BEND || step >= 0.8 * self.widest);
             if rounds_left == 0 || (!is_far && fits) || !bend.is_finite() {
@@ -79,7 +97,7 @@ impl Lattice<'_> {
             }
             let newton = step * slope.abs() / bend.at_least(1e-6);
             x = place * step + newton.at_most(reach).copysign(slope);
-            reach *= if newton > reach { 1.5 } else { 1.0 };
+            reach *= if newton > reach { 2.5 } else { 1.0 };
             if sum.covers(x) {
                 return None;
             } else if !is_far {
@@ -141,6 +159,8 @@ impl Lattice<'_> {
 }
 
 impl Sum {
+    const EMPTY: Self = Self { peak: f32::MIN, mass: 0.0, covered: (f32::NAN, f32::NAN) };
+
     fn covers(&self, x: f32) -> bool {
         x > self.covered.0 && x < self.covered.1
     }

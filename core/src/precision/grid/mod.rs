@@ -2,9 +2,11 @@
 
 mod curve;
 mod lattice;
+mod nodes;
 mod panel;
 mod placement;
 
 pub use curve::{Curve, MAX_NODES};
 pub use lattice::Lattice;
+pub use nodes::Nodes;
 pub use placement::{Density, FLOOR, Search};

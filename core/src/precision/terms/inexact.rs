@@ -1,22 +1,26 @@
 //! Rounded and censored readings, and any prior on mu: each row is integrated on a grid of its own.
 
 use super::between::ln_between;
+use super::expansion::Expansion;
 use super::gaussian::{COARSEST_POOLED_STEP, NormalPrior, Scatter};
 use super::mu_prior::MuPrior;
-use super::{Axes, Setting, Terms};
+use super::outline::{Layout, Outline};
+use super::{Axes, Setting, Terms, tiling};
 use crate::math::{Real, normal};
 use crate::precision::conditional::Knots;
 use crate::precision::data::{Cell, Tally, step_variance};
 use crate::precision::error::{in_range, positive};
 use crate::precision::float::{exp, ln, ln_1p, sqrt};
-use crate::precision::grid::{Curve, Search};
+use crate::precision::grid::{Curve, Lattice, Nodes, Search};
 use crate::precision::prior::LogPrior;
-use crate::precision::{Error, Model, Prior, Worth};
+use crate::precision::{Error, Model, Prior, Scale, Worth};
 
 /// A cell narrower than this many sigmas joins the pool, for an error of 5e-6 in its log likelihood.
 const NARROW: f32 = 0.35;
 /// With more readings than this in a row's sum, its rounding errors pass a tenth of a nat.
 const MOST_READINGS: u32 = 2_000_000;
+/// With more than this, they pass what an [`Expansion`] may be off by.
+const MOST_EXPANDED: u32 = 30_000;
 
 /// The terms of [`Intervals`](crate::precision::Intervals).
 #[derive(Clone, Copy, Debug)]
@@ -27,6 +31,10 @@ pub struct Inexact<'a> {
     /// The sigma beside which a cell is narrow or wide.
     yardstick: f32,
     any_wide: bool,
+    /// Whether the cells are summed in the form for a vast count.
+    is_tiled: bool,
+    expansion: Option<Expansion>,
+    outline: Outline,
     /// The power that the likelihood's terms in mu are raised to: the readings' worth over their count.
     weight: f32,
     mu_prior: MuPrior<'a>,
@@ -67,19 +75,34 @@ impl<'a> Inexact<'a> {
         let pools_all = worth.degrees_of_freedom + 1.0 != worth.readings
             && step <= COARSEST_POOLED_STEP * yardstick * axes.unit;
         let yardstick = if pools_all { 1e6 } else { yardstick };
-        let (mut blurred, mut any_wide) = (tally.pool, false);
-        for cell in cells {
-            if is_wide(cell, &axes, yardstick) {
-                any_wide = true;
-            } else {
-                blurred = blurred.with(cell, scale)?;
-            }
-        }
         if tally.pool.width() > COARSEST_POOLED_STEP * yardstick * axes.unit {
             return Err(Error::StepTooCoarse);
-        } else if any_wide && tally.count > MOST_READINGS {
+        }
+        let is_vast = |yardstick: f32| {
+            let counts = wide(cells, &axes, yardstick).map(|cell| cell.count);
+            counts.fold(0, u32::saturating_add) > MOST_READINGS
+        };
+        let is_tiled = is_vast(yardstick) && tally.pool.midpoints.count == 0 && tiling::tile(cells);
+        // Cells that overflowed into the pool show that the rest are all but narrow.
+        let yardstick = if is_tiled {
+            0.0
+        } else if is_vast(yardstick) {
+            2.0 * yardstick
+        } else {
+            yardstick
+        };
+        if !is_tiled && is_vast(yardstick) {
             return Err(Error::BeyondF32);
         }
+        let mut blurred = tally.pool;
+        for cell in cells.iter().filter(|cell| !is_wide(cell, &axes, yardstick)) {
+            blurred = blurred.with(cell, scale)?;
+        }
+        let (wide, total) = (wide(cells, &axes, yardstick), tally.count as f32);
+        let any_wide = wide.clone().next().is_some();
+        let expansion = (scale == Scale::Linear && tally.count <= MOST_EXPANDED)
+            .then(|| Expansion::of(wide.clone().filter(|cell| cell.is_bounded()), &axes, total));
+        let outline = Outline::of(wide, &axes, total, blurred.midpoints.count == 0);
         let (count, mean, sd) =
             (blurred.midpoints.count as f32, blurred.midpoints.mean(), blurred.midpoints.sd());
         let weight = worth.readings / tally.count as f32;
@@ -117,6 +140,9 @@ impl<'a> Inexact<'a> {
             cells,
             yardstick,
             any_wide,
+            is_tiled,
+            expansion: expansion.flatten(),
+            outline,
             weight,
             mu_prior,
             sigma_prior: model.sigma.on_log_axis(axes.unit, step_variance(step / axes.unit))?,
@@ -164,7 +190,7 @@ impl<'a> Inexact<'a> {
             }
         };
         let t = ln(sigma);
-        ln_prior + self.ln_location(mu, sigma) + self.ln_scale(t, sigma) - t
+        ln_prior + self.ln_location(0.0, mu, sigma, None) + self.ln_scale(t, sigma) - t
     }
 
     /// The terms that are free of mu.
@@ -178,19 +204,34 @@ impl<'a> Inexact<'a> {
             + self.sigma_prior.ln_density(t, sigma)
     }
 
-    /// The likelihood's terms in mu.
-    fn ln_location(&self, mu: f32, sigma: f32) -> f32 {
-        let Setting { axes, count, .. } = &self.setting;
-        let total = sigma * sigma + self.pool.scatter.blur;
+    /// The likelihood's terms in mu, which is `origin` + `offset`. An expansion stands for the bounded
+    /// cells, but for its own terms that are free of mu.
+    fn ln_location(
+        &self,
+        origin: f32,
+        offset: f32,
+        sigma: f32,
+        expansion: Option<&Expansion>,
+    ) -> f32 {
+        let (axes, count) = (&self.setting.axes, self.setting.count as f32);
+        let (mu, total) = (origin + offset, sigma * sigma + self.pool.scatter.blur);
         let gap = mu - self.pool.evened(total).0;
         let mut sum = -0.5 * self.pool.count * gap * gap / total;
-        for cell in self.cells.iter().filter(|cell| is_wide(cell, axes, self.yardstick)) {
-            let score = |edge: f32| (axes.standardise(edge) - mu) / sigma;
-            let width = cell.width() / axes.unit / sigma;
-            // Against the cell's share of the readings, so that a good fit's terms are all small.
-            let per_share = *count as f32 / cell.count as f32;
-            sum +=
-                cell.count as f32 * ln_between(score(cell.low), score(cell.high), width, per_share);
+        let score = |edge: f32| ((axes.standardise(edge) - origin) - offset) / sigma;
+        let ln_chance = |low: f32, high: f32, factor: f32| {
+            ln_between(score(low), score(high), (high - low) / axes.unit / sigma, factor)
+        };
+        if self.is_tiled {
+            return self.weight * tiling::ln_likelihood(self.cells, count, &ln_chance);
+        }
+        sum += expansion.map_or(0.0, |expansion| expansion.ln_location(mu, sigma));
+        let cells = if expansion.is_some() && !self.outline.is_censored { &[] } else { self.cells };
+        for cell in cells {
+            if !cell.is_bounded() || expansion.is_none() && is_wide(cell, axes, self.yardstick) {
+                // Against the cell's share of the readings, so that a good fit's terms are all small.
+                sum +=
+                    cell.count as f32 * ln_chance(cell.low, cell.high, count / cell.count as f32);
+            }
         }
         self.weight * sum
     }
@@ -203,7 +244,59 @@ impl<'a> Inexact<'a> {
             .then(|| (prior, self.pool.evened(total).0, total / (self.weight * self.pool.count)))
     }
 
-    /// Lends the row's density, on the axis that [`MuPrior::mu_at`] maps to mu.
+    /// The log of a row's integral by the trapezoid rule, the rest of it that its `nodes` lack, and their layout.
+    /// The row must be log-concave, and any flat top must stay flat under the prior.
+    #[inline(never)]
+    fn sum(&self, sigma: f32, nodes: Option<&mut Nodes>) -> Option<(f32, f32, Layout)> {
+        let MuPrior::Normal(prior) = self.mu_prior else { return None };
+        let layout = self.outline.layout(sigma);
+        let Layout { origin, start, cut, sigma, widest } = layout;
+        let total = sigma * sigma + self.pool.scatter.blur;
+        let (mean, variance) =
+            prior.update(origin + start, total / (self.weight * self.setting.count as f32));
+        if prior.is_proper() && (cut > 0.0 || prior.conflict().is_finite()) {
+            return None;
+        }
+        let expansion = self.expansion.as_ref().filter(|expansion| expansion.holds(mean, sigma));
+        let density = |x: f32| {
+            let offset = x + (0.5 * cut).copysign(x);
+            self.ln_location(origin, offset, sigma, expansion) + prior.ln_density(origin + offset)
+        };
+        let (step, widest) = (1.4 * sqrt(variance), 1.4 * widest * sigma / sqrt(self.weight));
+        let lattice = Lattice {
+            density: &density,
+            step: if cut > 0.0 { widest } else { step },
+            widest,
+            negligible: 1e-4,
+            kinked: false,
+        };
+        let mut start = if prior.is_proper() { mean - origin } else { start };
+        if self.is_tiled && cut == 0.0 {
+            // Away from the mode, rounding errors hide the bend over a step. A fainter copy shows it.
+            let faint = |x: f32| density(x) * (1e3 / self.setting.count as f32);
+            start = Lattice { density: &faint, step: 0.03 * sigma, ..lattice }.mode(start);
+        }
+        let start = [start, f32::NAN];
+        let mut ln_mass = match nodes {
+            Some(nodes) => lattice.ln_mass(start, Some(&mut |x, ln_mass| nodes.add(x, ln_mass))),
+            None => Lattice { negligible: 1e-3, ..lattice }.ln_mass(start, None),
+        };
+        if cut > 0.0 {
+            ln_mass += ln_1p(cut * exp(density(0.0) - ln_mass));
+        }
+        let free_of_mu = expansion.map_or(0.0, |expansion| self.weight * expansion.ln_scale(sigma));
+        Some((ln_mass, free_of_mu, layout))
+    }
+
+    /// The distribution of mu from such a sum.
+    #[inline(never)]
+    fn knots_of_sum(&self, sigma: f32) -> Option<Knots> {
+        let mut nodes = Nodes::new();
+        let (ln_mass, _, Layout { origin, cut, .. }) = self.sum(sigma, Some(&mut nodes))?;
+        Some(Knots::new(&nodes.quantiles(ln_mass, cut)?.map(|offset| origin + offset)))
+    }
+
+    /// Lends any row's density, on the axis that [`MuPrior::mu_at`] maps to mu.
     fn row<R>(&self, sigma: f32, read: impl FnOnce(&Curve) -> R) -> R {
         let variance = sigma * sigma / (self.weight * self.setting.count as f32);
         let (landmarks, spread) = match self.mu_prior {
@@ -216,7 +309,7 @@ impl<'a> Inexact<'a> {
             }
         };
         let ln_density = |u: f32| {
-            self.ln_location(self.mu_prior.mu_at(u), sigma)
+            self.ln_location(0.0, self.mu_prior.mu_at(u), sigma, None)
                 + match self.mu_prior {
                     MuPrior::Normal(prior) => prior.ln_density(u),
                     MuPrior::Positive { prior, .. } => prior.ln_density(u, exp(u)),
@@ -236,7 +329,10 @@ impl Terms for Inexact<'_> {
                 Some((prior, mean, variance)) => {
                     prior.ln_evidence(mean, variance) + 0.5 * ln(variance)
                 }
-                None => self.row(sigma, Curve::ln_mass),
+                None => match self.sum(sigma, None) {
+                    Some((ln_mass, rest, _)) => ln_mass + rest,
+                    None => self.row(sigma, Curve::ln_mass),
+                },
             }
     }
 
@@ -245,6 +341,8 @@ impl Terms for Inexact<'_> {
             let (mean, variance) = prior.update(mean, variance);
             let sd = sqrt(variance);
             return Knots::from_scores(&|z| mean + sd * z);
+        } else if let Some(knots) = self.knots_of_sum(sigma) {
+            return knots;
         }
         self.row(sigma, |row| {
             Knots::from_scores(&|z| self.mu_prior.mu_at(row.quantile(normal::cdf(z))))
@@ -268,6 +366,14 @@ impl Terms for Inexact<'_> {
     fn setting(&self) -> &Setting {
         &self.setting
     }
+}
+
+fn wide<'a>(
+    cells: &'a [Cell],
+    axes: &'a Axes,
+    yardstick: f32,
+) -> impl Iterator<Item = &'a Cell> + Clone {
+    cells.iter().filter(move |cell| is_wide(cell, axes, yardstick))
 }
 
 /// Whether a cell needs its own term. Far from the mean the density is steep, and a cell is wide sooner.

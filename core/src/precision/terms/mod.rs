@@ -6,12 +6,15 @@
 mod any;
 mod between;
 mod exact;
+mod expansion;
 mod gaussian;
 mod inexact;
 mod mu_prior;
 mod nested;
+mod outline;
 mod patterns;
 mod pooled;
+mod tiling;
 
 pub use any::AnyTerms;
 pub use exact::Exact;
