@@ -71,10 +71,10 @@ impl<F: Real> Smoothing<F> {
             center,
             sd: width * F::of(0.288_675_13),
         };
-        let mut atoms = bins.map(uniform).filter(|atom| atom.weight > F::ZERO).peekable();
-        let mut whole: Option<Part<F>> = None;
+        let mut atoms = bins.map(uniform).filter(|atom| atom.weight > F::ZERO);
+        let (mut next, mut whole) = (atoms.next(), None::<Part<F>>);
         core::iter::from_fn(move || {
-            let Some(mut atom) = atoms.next() else {
+            let Some(mut atom) = next else {
                 // The next unit may be unlike all of these, and must not be dragged to the nearest.
                 let Part { center, sd, .. } = whole.take()?;
                 return Some(Part {
@@ -83,8 +83,9 @@ impl<F: Real> Smoothing<F> {
                     sd: F::of(8.0) * sd,
                 });
             };
-            while let Some(next) = atoms.next_if(|next| next.center - atom.center <= reach) {
-                atom = merged(&atom, &next);
+            next = atoms.next();
+            while let Some(near) = next.filter(|next| next.center - atom.center <= reach) {
+                (atom, next) = (merged(&atom, &near), atoms.next());
             }
             let doubt = (F::of(DOUBT) / (self.units * atom.weight).at_least(F::of(0.5))).sqrt();
             let sd = self.widen(atom.sd);

@@ -132,7 +132,10 @@ impl<F: Real> Solver<'_, F> {
                 return Ok(None);
             }
             let done = self.work(data, units.max(1))?;
-            (left, is_first) = (left.saturating_sub(fixed.saturating_add(done * each)), false);
+            let spared =
+                if self.state.search.proposal.is_some() { self.closing_cost() / 10 * 9 } else { 0 };
+            let spent = fixed.saturating_sub(spared).saturating_add(done * each);
+            (left, is_first) = (left.saturating_sub(spent), false);
             if self.state.search.outcome().is_some() {
                 return Ok(self.state.search.outcome());
             }
@@ -147,15 +150,19 @@ impl<F: Real> Solver<'_, F> {
         match sweep.task {
             Task::Check { .. } => (500 + 15 * self.groups.len(), 200 + row),
             Task::Sort(_) => (500 + 30 * self.groups.len(), 500),
-            // The last round also chooses the working set.
             Task::Sum if proposal.is_some() || sweep.next >= self.rows() => {
-                (1500 + 100 * bins + 35 * pairs, 0)
+                (1500 + 35 * pairs + self.closing_cost(), 0)
             }
             Task::Sum => (
                 1000 + 30 * bins + 15 * pairs,
                 600 + 18 * bins + 30 * bins.min(64) + 3 * pairs + row,
             ),
         }
+    }
+
+    /// What the last round of a subproblem adds, to choose the working set.
+    fn closing_cost(&self) -> usize {
+        self.state.search.bins * (100 + 12 * self.columns.len().min(1000))
     }
 
     /// How many rows a pass has.

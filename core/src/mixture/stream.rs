@@ -154,14 +154,16 @@ impl Ledger {
     /// more than the octaves, so one has two.
     #[cold]
     fn coarsen(&mut self, cells: &mut VecView<Group>) {
+        let mut octaves = [(0.0_f32, 0.0_f32); OCTAVES];
+        for group in cells.iter() {
+            let (cells, units) = &mut octaves[octave_of(group.cell)];
+            (*cells, *units) = (*cells + 1.0, *units + group.weight);
+        }
         let mut best = (0, 0.0);
-        for octave in cells.chunk_by(|a, b| octave_of(a.cell) == octave_of(b.cell)) {
-            let [first, _, ..] = octave else { continue };
-            let (index, units) =
-                (octave_of(first.cell), octave.iter().map(|group| group.weight).sum::<f32>());
-            let harm = Real::sqrt(units) * (1_u32 << (self.merged_bits[index] % 32)) as f32;
-            if octave.len() as f32 / harm > best.1 {
-                best = (index, octave.len() as f32 / harm);
+        for (index, (&(cells, units), bits)) in octaves.iter().zip(self.merged_bits).enumerate() {
+            let gain = cells / (Real::sqrt(units) * (1_u32 << (bits % 32)) as f32);
+            if cells > 1.0 && gain > best.1 {
+                best = (index, gain);
             }
         }
         self.merged_bits[best.0 % OCTAVES] += 1;

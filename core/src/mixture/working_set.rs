@@ -63,13 +63,19 @@ impl<F: Real> Solver<'_, F> {
             };
             count += usize::from(*claim > F::ZERO);
         }
-        for _ in self.columns.len()..count {
-            let weakest = claims.iter_mut().filter(|claim| **claim > F::ZERO);
-            if let Some(claim) = weakest.reduce(|a, b| if *b < *a { b } else { a }) {
-                *claim = F::ZERO;
+        // If there are too many, the strongest claims are raised to certainty, and the rest dropped.
+        let mut least = F::ZERO;
+        if count > self.columns.len() {
+            let certain = claims.iter().filter(|&&claim| claim == F::INFINITY).count();
+            for _ in certain..self.columns.len() {
+                let open = claims.iter_mut().filter(|claim| **claim < F::INFINITY);
+                if let Some(claim) = open.reduce(|a, b| if *b < *a { a } else { b }) {
+                    *claim = F::INFINITY;
+                }
             }
+            least = F::of(f32::MAX);
         }
-        let chosen = claims.iter().enumerate().filter(|&(_, &claim)| claim > F::ZERO);
+        let chosen = claims.iter().enumerate().filter(|&(_, &claim)| claim > least);
         search.working = 0;
         for (column, (bin, _)) in self.columns.iter_mut().zip(chosen) {
             *column = bin as u16;

@@ -25,8 +25,8 @@
 mod digest;
 mod error;
 mod frame;
-mod mixture;
 mod health;
+mod mixture;
 mod page;
 mod prior;
 mod record;
