@@ -308,6 +308,154 @@ static void mixtures(void) {
     GIVES(WORKSPACE_TOO_SMALL, bayeslet_npmle_start(&npmle, &data, &(BayesletSettings){0}));
 }
 
+static void plain_readings(void) {
+    BayesletPlain before, after;
+    OK(bayeslet_plain_init(&before, LINEAR));
+    for (size_t i = 0; i < sizeof potassium / sizeof *potassium; i++) {
+        OK(bayeslet_plain_push(&before, VALUE(potassium[i])));
+    }
+    OK(bayeslet_plain_save(&before, page, sizeof page, &length));
+    OK(bayeslet_plain_restore(&after, page, length));
+    OK(bayeslet_plain_sigma(&after, &plain, 0.95f, &summary));
+    NEAR(summary.median, 0.315569f);
+    OK(bayeslet_plain_report(&after, &informed, 0.95f, &report));
+    NEAR(report.next.upper, 5.119372f);
+}
+
+/* A square wave between 2047 and 2049, eight counts at each. */
+static void counts_in_their_order(void) {
+    int32_t counts[64];
+    BayesletReadings readings;
+    BayesletIntervals intervals;
+    BayesletBlock block;
+    BayesletWorth worth;
+    BayesletAverage average;
+    uint32_t best;
+    for (int i = 0; i < 64; i++) {
+        counts[i] = i / 8 % 2 ? 2049 : 2047;
+    }
+    OK(bayeslet_readings_init(&readings, LINEAR));
+    OK(bayeslet_readings_push_block(&readings, counts, 64));
+    GIVES(INVALID_ARGUMENT, bayeslet_block_init(&block, counts, 63));
+    OK(bayeslet_block_init(&block, counts, 64));
+    OK(bayeslet_readings_add(&readings, &block));
+    OK(bayeslet_readings_average(&readings, 3, 0.95f, &average));
+    EXPECT(average.readings == 8);
+    NEAR(average.deviation, 1.414214f);
+    OK(bayeslet_readings_best_average(&readings, &best));
+    EXPECT(best >= 1 && best <= 64);
+    OK(bayeslet_readings_worth(&readings, &worth));
+    EXPECT(worth.correlated && worth.readings < 64);
+    OK(bayeslet_readings_forget_order(&readings));
+    OK(bayeslet_readings_worth(&readings, &worth));
+    EXPECT(!worth.correlated && worth.readings == 128);
+    OK(bayeslet_intervals_init(&intervals, LINEAR, 1));
+    OK(bayeslet_intervals_push(&intervals, VALUE(2047)));
+    OK(bayeslet_intervals_forget_order(&intervals));
+    OK(bayeslet_intervals_send_with(&intervals, &sender, NULL, &(BayesletHealth){0}, &frame));
+}
+
+static void an_input_is_tested_and_watched(void) {
+    BayesletSelfTest test;
+    BayesletMonitor monitor;
+    BayesletWatch watch;
+    BayesletReadings readings;
+    BayesletTestOutcome outcome;
+    BayesletFault alarm = BAYESLET_FAULT_NONE;
+    BayesletHealth health = {0};
+    GIVES(INVALID_TEST, bayeslet_selftest_init(&test, &(BayesletCriteria){.limit = 8, .floor = 9}));
+    OK(bayeslet_selftest_init(&test,
+                              &(BayesletCriteria){.limit = 8, .step = 1, .high_rail = 4095}));
+    OK(bayeslet_selftest_push(&test, VALUE(2048), &outcome));
+    EXPECT(outcome.verdict == BAYESLET_VERDICT_UNDECIDED);
+    OK(bayeslet_selftest_push_count(&test, 4095, &outcome));
+    EXPECT(outcome.verdict == BAYESLET_VERDICT_FAIL && outcome.fault == BAYESLET_FAULT_RAILED);
+    OK(bayeslet_health_note_outcome(&health, &test));
+    const uint32_t railed = health.flags;
+
+    OK(bayeslet_monitor_init(&monitor, 8, 1));
+    OK(bayeslet_monitor_push(&monitor, VALUE(2048), &alarm));
+    for (int i = 0; i < 30 && alarm == BAYESLET_FAULT_NONE; i++) {
+        OK(bayeslet_monitor_push_count(&monitor, 2048, &alarm));
+    }
+    EXPECT(alarm == BAYESLET_FAULT_STUCK);
+    OK(bayeslet_health_note_alarm(&health, &monitor));
+    OK(bayeslet_watch_init(&watch, LINEAR, 0));
+    OK(bayeslet_health_note_doubts(&health, &watch));
+    EXPECT(railed == 1u << 9 && health.flags == (railed | 1u << 8));
+    OK(bayeslet_selftest_readings(&test, &readings));
+    OK(bayeslet_readings_send_with(&readings, &sender, NULL, &health, &frame));
+}
+
+static void small_steps(void) {
+    enum { FLOATS = BAYESLET_NPMLE_FLOATS(2, 2) };
+    static const float estimates[] = {0.5f, 1.5f, 1.5f, 1.5f},
+                       errors[] = {0.01f, 0.01f, 0.01f, 0.01f};
+    static const BayesletMeasurements data = {estimates, errors, NULL, 4, {0, 2, 2}};
+    BayesletNpmle npmle;
+    BayesletOutcome outcome = {0};
+    float weights[2];
+    OK(bayeslet_npmle_init(&npmle, 2, 2, scratch, FLOATS));
+    OK(bayeslet_npmle_start_lazily(&npmle, &data, &(BayesletSettings){0}));
+    for (int step = 0; step < 200; step++) {
+        OK(bayeslet_npmle_step_within(&npmle, &data, 0, &outcome));
+    }
+    OK(bayeslet_npmle_weights(&npmle, weights, 2));
+    NEAR(weights[1], 0.75f);
+}
+
+static void a_constant_population(void) {
+    static const BayesletPart parts[] = {{1, 4, 0.3f}};
+    static const BayesletPopulation population = {parts, 1, 0}, empty = {parts, 0, 0};
+    BayesletShrunk unit;
+    float probability;
+    OK(bayeslet_population_shrink(&population, 5, 0.3f, 0.95f, &unit));
+    NEAR(unit.mean, 4.5f);
+    NEAR(unit.upper - unit.mean, 0.415771f);
+    OK(bayeslet_population_probability_above(&population, 5, 0.3f, 4.5f, &probability));
+    NEAR(probability, 0.5f);
+    OK(bayeslet_population_false_sign_rate(&population, -4, 0.3f, &probability));
+    NEAR(probability, 0.5f);
+    GIVES(INVALID_POPULATION, bayeslet_population_shrink(&empty, 5, 0.3f, 0.95f, &unit));
+}
+
+static void a_stream_of_results(void) {
+    enum { BINS = 5, FLOATS = BAYESLET_STREAM_FLOATS(BINS, 4) };
+    BayesletStream stream, other;
+    float workspace[FLOATS];
+    BayesletNpmle npmle;
+    BayesletOutcome outcome;
+    BayesletFittedPopulation fitted;
+    BayesletPopulation population;
+    BayesletShrunk unit;
+    OK(bayeslet_stream_init(&stream, (BayesletBins){9.5f, 10.5f, BINS}));
+    for (int i = 0; i < 100; i++) {
+        OK(bayeslet_stream_push(&stream, i % 2 ? 9.5f : 10.5f, 1));
+    }
+    GIVES(INVALID_STANDARD_ERROR, bayeslet_stream_push(&stream, 10, 0));
+    OK(bayeslet_stream_init(&other, (BayesletBins){0, 1, BINS}));
+    GIVES(OTHER_BINS, bayeslet_stream_merge(&stream, &other));
+    OK(bayeslet_stream_save(&stream, page, sizeof page, &length));
+    OK(bayeslet_stream_restore(&other, page, length));
+    OK(bayeslet_stream_merge(&stream, &other));
+
+    GIVES(WORKSPACE_TOO_SMALL,
+          bayeslet_npmle_init_for_stream(&npmle, BINS, 4, workspace, FLOATS - 1));
+    OK(bayeslet_npmle_init_for_stream(&npmle, BINS, 4, workspace, FLOATS));
+    GIVES(NOT_STARTED, bayeslet_npmle_population(&npmle, &stream, &fitted));
+    OK(bayeslet_npmle_start_stream(&npmle, &stream, &(BayesletSettings){0}));
+    OK(bayeslet_npmle_step_stream(&npmle, &stream, UINT32_MAX, &outcome));
+    EXPECT(outcome.progress == BAYESLET_PROGRESS_CONVERGED);
+    OK(bayeslet_npmle_population(&npmle, &stream, &fitted));
+    OK(bayeslet_fitted_population_save(&fitted, page, sizeof page, &length));
+    OK(bayeslet_fitted_population_restore(&fitted, page, length));
+    OK(bayeslet_fitted_population_use(&fitted, &population));
+    /* One atom at 10, with the variance 1.3^2 / 200^0.4 + 0.2^2 / 12 + 7 x 1.203 / 200, and a wide
+     * part. */
+    OK(bayeslet_population_shrink(&population, 11, 1, 0.95f, &unit));
+    EXPECT(unit.mean > 10.19f && unit.mean < 10.21f);
+}
+
 static void a_prior_arrives_as_a_frame(void) {
     /* The table of `exact_readings`, framed by an independent encoder. */
     static const uint8_t line[] = {
@@ -392,6 +540,12 @@ int main(void) {
         runs_of_one_material,
         an_outlier_is_named,
         mixtures,
+        plain_readings,
+        counts_in_their_order,
+        an_input_is_tested_and_watched,
+        small_steps,
+        a_constant_population,
+        a_stream_of_results,
         a_prior_arrives_as_a_frame,
         refusals,
     };

@@ -264,6 +264,29 @@ typedef uint32_t BayesletFault;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// Where the solver stands.
+enum BayesletProgress
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // It needs more steps.
+  BAYESLET_PROGRESS_RUNNING,
+  // The KKT gap over all bins is within the tolerance.
+  BAYESLET_PROGRESS_CONVERGED,
+  // The iterations ran out.
+  BAYESLET_PROGRESS_ITERATION_LIMIT,
+  // More bins need weight than `atoms` allows.
+  BAYESLET_PROGRESS_WORKING_SET_FULL,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum BayesletProgress BayesletProgress;
+#else
+typedef uint32_t BayesletProgress;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // A test of an input's noise that may be asked after every reading. The first verdict stands.
 typedef struct {
   size_t opaque[132];
@@ -299,7 +322,7 @@ typedef struct {
   BayesletVerdict verdict;
   // Why it failed.
   BayesletFault fault;
-} BayesletOutcome;
+} BayesletTestOutcome;
 
 // The running summary of repeat readings of one quantity, pushed in the order that they were taken.
 // From 20 readings on, its posterior allows for noise that is filtered, wanders or has heavy tails.
@@ -309,7 +332,7 @@ typedef struct {
 
 // Raises an alarm when the noise of a steady input rises over a limit, or the input sticks.
 typedef struct {
-  size_t opaque[18];
+  size_t opaque[24];
 } BayesletMonitor;
 
 // The verdict and the flags that a frame carries. Start from all zeros, and note what you have.
@@ -567,6 +590,15 @@ typedef struct {
   const float *start;
 } BayesletSettings;
 
+// How good the solver's weights are. The figures come with the last step.
+typedef struct {
+  BayesletProgress progress;
+  float log_likelihood;
+  // Over all bins. No weights can raise the log-likelihood by more than this for each unit.
+  float kkt_gap;
+  uint32_t iterations;
+} BayesletOutcome;
+
 // Any likelihoods, which the solver asks for one row at a time.
 typedef struct {
   // Writes the `columns` likelihoods of `unit`, divided by any factor, and returns that factor's
@@ -651,12 +683,12 @@ BayesletStatus bayeslet_selftest_init(BayesletSelfTest *test, const BayesletCrit
 // Takes the next reading.
 BayesletStatus bayeslet_selftest_push(BayesletSelfTest *test,
                                       BayesletValue reading,
-                                      BayesletOutcome *outcome);
+                                      BayesletTestOutcome *outcome);
 
 // Takes the next reading as an integer count.
 BayesletStatus bayeslet_selftest_push_count(BayesletSelfTest *test,
                                             int32_t count,
-                                            BayesletOutcome *outcome);
+                                            BayesletTestOutcome *outcome);
 
 // Gives the readings that the test has used.
 BayesletStatus bayeslet_selftest_readings(const BayesletSelfTest *test, BayesletReadings *readings);

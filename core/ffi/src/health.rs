@@ -82,13 +82,13 @@ impl BayesletCriteria {
 
 /// Where a self-test stands. While the verdict is undecided, it needs another reading.
 #[repr(C)]
-pub struct BayesletOutcome {
+pub struct BayesletTestOutcome {
     verdict: BayesletVerdict,
     /// Why it failed.
     fault: BayesletFault,
 }
 
-impl From<Outcome> for BayesletOutcome {
+impl From<Outcome> for BayesletTestOutcome {
     fn from(outcome: Outcome) -> Self {
         Self { verdict: outcome.verdict().into(), fault: outcome.fault().into() }
     }
@@ -119,7 +119,7 @@ pub extern "C" fn bayeslet_selftest_init(
 pub extern "C" fn bayeslet_selftest_push(
     test: Option<&mut BayesletSelfTest>,
     reading: BayesletValue,
-    outcome: Option<&mut BayesletOutcome>,
+    outcome: Option<&mut BayesletTestOutcome>,
 ) -> BayesletStatus {
     output(outcome, || Ok(State::get_mut(test)?.push(reading)?.into()))
 }
@@ -129,7 +129,7 @@ pub extern "C" fn bayeslet_selftest_push(
 pub extern "C" fn bayeslet_selftest_push_count(
     test: Option<&mut BayesletSelfTest>,
     count: i32,
-    outcome: Option<&mut BayesletOutcome>,
+    outcome: Option<&mut BayesletTestOutcome>,
 ) -> BayesletStatus {
     bayeslet_selftest_push(test, Value::from(count).into(), outcome)
 }
@@ -146,7 +146,7 @@ pub extern "C" fn bayeslet_selftest_readings(
 /// Raises an alarm when the noise of a steady input rises over a limit, or the input sticks.
 #[repr(C)]
 pub struct BayesletMonitor {
-    opaque: MaybeUninit<[usize; 18]>,
+    opaque: MaybeUninit<[usize; 24]>,
 }
 
 // SAFETY: it is only opaque words.
