@@ -23,6 +23,8 @@ pub enum Command {
     Bins { low: Value, high: Value, count: usize },
     Unit { estimate: Value, se: f32 },
     Deconvolve,
+    Shrink { estimate: Value, se: f32 },
+    SaveBatch,
     Exit,
 }
 
@@ -63,6 +65,10 @@ impl Command {
             }
             ["unit", estimate, se] => Self::Unit { estimate: value(estimate)?, se: positive(se)? },
             ["deconvolve"] => Self::Deconvolve,
+            ["shrink", estimate, se] => {
+                Self::Shrink { estimate: value(estimate)?, se: positive(se)? }
+            }
+            ["save-batch"] => Self::SaveBatch,
             ["exit"] => Self::Exit,
             _ => return Err(UNKNOWN),
         })

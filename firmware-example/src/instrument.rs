@@ -79,6 +79,8 @@ impl Instrument {
             Command::Bins { low, high, count } => batch.restart(low, high, count)?,
             Command::Unit { estimate, se } => batch.push(estimate, se)?,
             Command::Deconvolve => self.status = self.status.max((!batch.deconvolve()?).into()),
+            Command::Shrink { estimate, se } => batch.shrink(estimate, se)?,
+            Command::SaveBatch => batch.save()?,
             Command::Exit => board::exit(self.status),
         }
         Ok(())

@@ -28,7 +28,10 @@ fn main() -> ! {
             Ok(Input::Line(line)) => Command::parse(line)
                 .and_then(|command| instrument.obey(command, &mut batch))
                 .map_err(|why| (line, why)),
-            Ok(Input::Frame(frame)) => instrument.load(frame).map_err(|why| ("frame", why)),
+            Ok(Input::Frame(frame)) => batch
+                .load(frame)
+                .and_then(|taken| if taken { Ok(()) } else { instrument.load(frame) })
+                .map_err(|why| ("frame", why)),
             Err(why) => Err(("input", why)),
         };
         if let Err((what, why)) = refused {

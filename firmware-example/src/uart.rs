@@ -1,9 +1,13 @@
 //! Splits what arrives on the UART into lines of text and binary frames.
 
+use crate::batch::Stream;
 use crate::error::{Error, Result};
 use crate::instrument::PAGE_BYTES;
-use bayeslet_core::wire::Receiver;
+use bayeslet_core::wire::{Receiver, Record};
 use heapless::Vec;
+
+const FRAME_BYTES: usize =
+    if PAGE_BYTES > Stream::MAX_BYTES { PAGE_BYTES } else { Stream::MAX_BYTES };
 
 pub enum Input<'a> {
     Line(&'a str),
@@ -13,7 +17,7 @@ pub enum Input<'a> {
 #[derive(Default)]
 pub struct Uart {
     line: Vec<u8, 96>,
-    frames: Receiver<PAGE_BYTES>,
+    frames: Receiver<FRAME_BYTES>,
     after_return: bool,
 }
 
@@ -40,7 +44,7 @@ impl Uart {
         const DAMAGED: Error = Error("the frame is damaged or too long");
         self.frames = Receiver::new();
         // The bound keeps a stray zero from swallowing all the text after it.
-        for _ in 0..2 * PAGE_BYTES {
+        for _ in 0..FRAME_BYTES + FRAME_BYTES / 254 + 2 {
             match board::read_byte() {
                 0 => return self.frames.push(0).ok_or(DAMAGED),
                 byte => _ = self.frames.push(byte),

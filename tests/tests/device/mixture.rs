@@ -2,7 +2,10 @@
 
 use crate::session::{accepted, all_figures, assert_close, figures};
 use bayeslet::input::Table;
-use bayeslet_core::mixture::{Bins, Measurements, Npmle, Settings};
+use bayeslet_core::mixture::{
+    Bins, FittedPopulation, Measurements, Npmle, Part, Population, Settings,
+};
+use bayeslet_core::wire::{self, Record};
 use bayeslet_tests::{Board, in_checkout, script};
 
 #[test]
@@ -17,6 +20,10 @@ fn each_board_agrees_with_the_host() {
         let mut host = Npmle::<70, 32>::new();
         let outcome = host.solver().solve(&data, None, Settings::DEFAULT).unwrap();
 
+        let (smoothed, mut smooth) = (data.smoothed().unwrap(), Npmle::<70, 32>::new());
+        smooth.solver().solve(&smoothed, None, Settings::DEFAULT).unwrap();
+        let fitted = smoothed.population(smooth.weights()).unwrap();
+
         let log = accepted(board, script::effects(units).unwrap()).log;
         let fit = figures(&log, "KKT gap");
         assert!(fit[0] <= 1e-5, "{log:#?}");
@@ -24,9 +31,15 @@ fn each_board_agrees_with_the_host() {
         let shrunk = all_figures(&log, "result");
         assert_eq!(shrunk.len(), 5);
         for (unit, line) in shrunk.iter().enumerate() {
-            let host = bins.shrink(estimates[unit], errors[unit], host.weights(), 0.95).unwrap();
+            let host = fitted.population().shrink(estimates[unit], errors[unit], 0.95).unwrap();
             let expected = [estimates[unit], host.mean, host.lower, host.upper].map(f64::from);
-            assert_close(line, &expected, 5e-3, &format!("unit {unit} on {board:?}"));
+            // The firmware's population is that of a stream, and the host's of the units themselves.
+            assert_close(
+                line,
+                &expected,
+                0.03 * f64::from(errors[unit]),
+                &format!("unit {unit} on {board:?}"),
+            );
         }
         if units == 1500 {
             let atoms = all_figures(&log, "at").into_iter().filter(|atom| atom[1] > 1e-3);
@@ -48,4 +61,33 @@ fn a_large_offset_costs_no_digits() {
         1e-3,
         "the atoms",
     );
+}
+
+#[test]
+fn a_population_in_a_frame_shrinks_each_new_result() {
+    let parts = [Part { weight: 1.0, center: 4.0, sd: 0.3 }];
+    let fitted = FittedPopulation::new(Population { parts: &parts, near_zero: 0.0 }).unwrap();
+    let (mut page, mut input) = ([0; FittedPopulation::MAX_BYTES], Vec::new());
+    wire::write_frame(wire::save(&fitted, &mut page).unwrap(), |byte| input.push(byte));
+    input.extend(b"shrink 5 0.3");
+    let reach = 1.96 * 0.3 / 2f64.sqrt();
+    let found = figures(&accepted(Board::M0, input).log, "result");
+    assert_close(&found, &[5.0, 4.5, 4.5 - reach, 4.5 + reach], 1e-3, "the result");
+}
+
+#[test]
+fn a_saved_batch_joins_another_beyond_the_room_for_units() {
+    for board in [Board::M4f, Board::M0] {
+        let batch = script::effects(1500).unwrap().replace("deconvolve\n", "");
+        let mut input = batch.clone().into_bytes();
+        input.extend(accepted(board, batch + "save-batch").uart);
+        input.extend(b"deconvolve");
+        let log = accepted(board, input).log;
+        assert!(
+            log.iter().any(|line| line == "Population behind 3000 results: converged"),
+            "{log:#?}"
+        );
+        let at_zero = all_figures(&log, "at").into_iter().filter(|atom| atom[0].abs() < 0.3);
+        assert_close(&[at_zero.map(|atom| atom[1]).sum()], &[0.602], 0.03, "the weight near zero");
+    }
 }
