@@ -5,6 +5,7 @@
 #include "bayeslet.h"
 #include "board.h"
 #include "effects.h"
+#include "sweep.h"
 
 enum { READINGS = 6, BINS = 70, ATOMS = 16 };
 
@@ -59,6 +60,12 @@ float rounded(void) {
     return answer.sigma.median;
 }
 
+static BayesletStatus three_sds(const BayesletRuns *all, BayesletSummary *answer) {
+    bayeslet_runs_sigma(all, &default_model, 0.95f, answer);
+    bayeslet_runs_between_run(all, &default_model, 0.95f, answer);
+    return bayeslet_runs_within_lab(all, &default_model, 0.95f, answer);
+}
+
 float runs(void) {
     BayesletRuns all;
     BayesletSummary answer = {0};
@@ -67,9 +74,7 @@ float runs(void) {
         summarise(inputs_runs[run], 5);
         bayeslet_runs_add(&all, &readings);
     }
-    bayeslet_runs_sigma(&all, &default_model, 0.95f, &answer);
-    bayeslet_runs_between_run(&all, &default_model, 0.95f, &answer);
-    bayeslet_runs_within_lab(&all, &default_model, 0.95f, &answer);
+    three_sds(&all, &answer);
     return answer.median;
 }
 
@@ -88,6 +93,29 @@ float npmle(void) {
     return outcome.progress == BAYESLET_PROGRESS_CONVERGED ? outcome.log_likelihood : 0;
 }
 
+float npmle_stream(void) {
+    static const BayesletSettings defaults = {0};
+    static float workspace[BAYESLET_STREAM_FLOATS(BINS, ATOMS)];
+    static BayesletStream stream;
+    BayesletNpmle solver;
+    BayesletOutcome outcome = {0};
+    BayesletFittedPopulation fitted;
+    BayesletPopulation population = {0};
+    BayesletShrunk unit = {0};
+    bayeslet_stream_init(&stream, (BayesletBins){-2.05f, 4.95f, BINS});
+    for (size_t i = 0; i < UNITS; i++) {
+        bayeslet_stream_push(&stream, inputs_estimates[i], inputs_standard_errors[i]);
+    }
+    bayeslet_npmle_init_for_stream(&solver, BINS, ATOMS, workspace,
+                                   sizeof workspace / sizeof(float));
+    bayeslet_npmle_start_stream(&solver, &stream, &defaults);
+    bayeslet_npmle_step_stream(&solver, &stream, UINT32_MAX, &outcome);
+    bayeslet_npmle_population(&solver, &stream, &fitted);
+    bayeslet_fitted_population_use(&fitted, &population);
+    bayeslet_population_shrink(&population, 1.5f, 1.0f, 0.95f, &unit);
+    return outcome.progress == BAYESLET_PROGRESS_CONVERGED ? unit.mean : 0;
+}
+
 float save(void) {
     size_t length;
     return succeeded(bayeslet_readings_save(&readings, page, sizeof page, &length));
@@ -104,6 +132,59 @@ float frame(void) {
     BayesletFrame bytes;
     return succeeded(bayeslet_readings_send(&readings, &sender, &answer, &bytes));
 }
+
+/* The sweeps. Each answers with the share of its cases that were not refused. */
+
+static uint32_t longest;
+static BayesletIntervals swept_intervals;
+static BayesletRuns swept_runs;
+
+static float worst(void (*make)(Case *), BayesletStatus (*question)(void)) {
+    float answered = 0;
+    for (uint32_t index = 0; index < CASES; index++) {
+        Case input = case_new(index);
+        make(&input);
+        const uint32_t start = board_ticks();
+        answered += succeeded(question());
+        const uint32_t ticks = board_ticks() - start;
+        longest = ticks > longest ? ticks : longest;
+    }
+    return answered / CASES;
+}
+
+static void make_readings(Case *input) { case_group(input, input->count, 0, &readings); }
+
+static void make_rounded(Case *input) { case_rounded(input, &swept_intervals); }
+
+static void make_runs(Case *input) { case_runs(input, &swept_runs); }
+
+static BayesletStatus ask_sigma(void) {
+    BayesletSummary answer;
+    return bayeslet_readings_sigma(&readings, &default_model, 0.95f, &answer);
+}
+
+static BayesletStatus ask_report(void) {
+    BayesletReport answer;
+    return bayeslet_readings_report(&readings, &default_model, 0.95f, &answer);
+}
+
+static BayesletStatus ask_rounded(void) {
+    BayesletReport answer;
+    return bayeslet_intervals_report(&swept_intervals, &default_model, 0.95f, &answer);
+}
+
+static BayesletStatus ask_runs(void) {
+    BayesletSummary answer;
+    return three_sds(&swept_runs, &answer);
+}
+
+float sweep_sigma(void) { return worst(make_readings, ask_sigma); }
+
+float sweep_report(void) { return worst(make_readings, ask_report); }
+
+float sweep_rounded(void) { return worst(make_rounded, ask_rounded); }
+
+float sweep_runs(void) { return worst(make_runs, ask_runs); }
 
 int main(void) {
     /* The compiler settles these, so no image links another's set-up. */
@@ -133,7 +214,8 @@ int main(void) {
     const struct {
         uint32_t ticks, ram_bytes;
         float answer;
-    } cost = {ticks, (uint32_t)(top - word) * sizeof *word, answer};
+        uint32_t share;
+    } cost = {longest > 0 ? longest : ticks, (uint32_t)(top - word) * sizeof *word, answer, 1};
     board_write(&cost, sizeof cost);
     return 0;
 }

@@ -27,9 +27,16 @@ pub fn potassium() -> &'static [f32] {
     black_box(&POTASSIUM)
 }
 
-/// 200 readings, evenly spread about 4.1 with an SD of 0.02.
+/// 200 readings, evenly spread about 4.1 with an SD of 0.02, in a shuffled order.
 pub fn tight_readings() -> [f32; 200] {
-    black_box(core::array::from_fn(|i| 4.1 + 0.02 / 57.879_185 * ((i * 37 % 200) as f32 - 99.5)))
+    let mut readings = core::array::from_fn(|i| 4.1 + 0.02 / 57.879_185 * (i as f32 - 99.5));
+    crate::sweep::Case::new(0).shuffle(&mut readings);
+    black_box(readings)
+}
+
+/// 256 counts of white noise, with an SD of 3 about 2,048.
+pub fn counts() -> [i32; 256] {
+    black_box(crate::sweep::Case::new(0).counts(3.0))
 }
 
 /// The mean and SD of the potassium example's normal prior on mu.

@@ -6,8 +6,9 @@
 pub mod direct;
 pub mod inputs;
 pub mod product;
+pub mod sweep;
 
-use bayeslet_core::precision::{Readings, Scale};
+use bayeslet_core::precision::{Plain, Readings, Scale};
 pub use board::entry;
 use core::hint::black_box;
 
@@ -16,6 +17,8 @@ pub struct Cost {
     ticks: u32,
     ram_bytes: usize,
     answer: f32,
+    /// How many readings share the ticks.
+    share: u32,
 }
 
 /// Runs `operation` once. It returns its answer, or `None` if it failed.
@@ -28,7 +31,7 @@ pub fn measure(operation: &mut dyn FnMut() -> Option<f32>) -> Cost {
         let answer = operation();
         (answer, board::ticks().wrapping_sub(start))
     });
-    Cost { ticks, ram_bytes, answer: answer.unwrap_or(f32::NAN) }
+    Cost { ticks, ram_bytes, answer: answer.unwrap_or(f32::NAN), share: 1 }
 }
 
 impl Cost {
@@ -37,19 +40,52 @@ impl Cost {
         Self { ram_bytes: self.ram_bytes + size_of_val(black_box(state)), ..self }
     }
 
+    /// The mean cost of each of so many readings.
+    pub fn per(self, readings: u32) -> Self {
+        Self { share: readings, ..self }
+    }
+
+    /// Whichever costs more for each reading.
+    pub fn or_dearer(self, other: Option<Self>) -> Self {
+        let each = |cost: &Self| cost.ticks as f32 / cost.share as f32;
+        other.filter(|other| each(other) > each(&self)).unwrap_or(self)
+    }
+
+    /// Reports only the longest of the calls that `watch` timed.
+    pub fn of_longest(self, watch: &Stopwatch) -> Self {
+        Self { ticks: watch.longest, ..self }
+    }
+
     /// This operation, and then `next` so many times.
     pub fn then(self, times: u32, next: Self) -> Self {
         let ram_bytes = self.ram_bytes.max(next.ram_bytes);
-        Self { ticks: self.ticks + times * next.ticks, ram_bytes, answer: next.answer }
+        Self { ticks: self.ticks + times * next.ticks, ram_bytes, ..next }
     }
 
-    /// Sends three little-endian words to the host, and stops.
+    /// Sends four little-endian words to the host, and stops.
     #[inline(never)]
     pub fn send(self) -> ! {
-        for word in [self.ticks, self.ram_bytes as u32, self.answer.to_bits()] {
+        for word in [self.ticks, self.ram_bytes as u32, self.answer.to_bits(), self.share] {
             word.to_le_bytes().into_iter().for_each(board::write_byte);
         }
         board::exit(0)
+    }
+}
+
+/// Keeps the longest of the calls that it times.
+#[derive(Default)]
+pub struct Stopwatch {
+    longest: u32,
+}
+
+impl Stopwatch {
+    /// Runs `call`.
+    #[inline(always)]
+    pub fn time<T>(&mut self, call: impl FnOnce() -> T) -> T {
+        let start = board::ticks();
+        let result = black_box(call());
+        self.longest = self.longest.max(board::ticks().wrapping_sub(start));
+        result
     }
 }
 
@@ -57,6 +93,14 @@ impl Cost {
 #[inline]
 pub fn summarise(scale: Scale, values: &[f32]) -> Option<Readings> {
     let mut readings = Readings::on(scale);
+    values.iter().try_for_each(|&value| readings.push(value)).ok()?;
+    Some(readings)
+}
+
+/// The same without their order, as a group needs.
+#[inline]
+pub fn plain(values: &[f32]) -> Option<Plain> {
+    let mut readings = Plain::new();
     values.iter().try_for_each(|&value| readings.push(value)).ok()?;
     Some(readings)
 }

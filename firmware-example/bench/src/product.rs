@@ -1,9 +1,9 @@
 //! What more than one image runs.
 
 use crate::inputs::{self, BINS};
-use crate::{keep, summarise};
-use bayeslet_core::mixture::{Bins, Measurements, Npmle, Settings, Status};
-use bayeslet_core::precision::{Exact, Model, Posterior, Scale};
+use crate::{Stopwatch, keep, summarise};
+use bayeslet_core::mixture::{Bins, Likelihood, Measurements, Npmle, Settings, Status};
+use bayeslet_core::precision::{Exact, Model, Outcome, Posterior, Runs, Scale, SelfTest};
 use core::hint::black_box;
 
 /// From the six potassium readings to the answer to a question about their posterior.
@@ -25,12 +25,53 @@ pub fn report() -> Option<f32> {
     Some(keep(&posterior.as_ref().ok()?.report(inputs::level()))?.next?.upper)
 }
 
+/// Repeatability, between-run and within-laboratory SD. Gives the median of the last.
+#[inline]
+pub fn three_sds(runs: &Runs) -> Option<f32> {
+    let posterior = Model::new().posterior(runs);
+    let posterior = posterior.as_ref().ok()?;
+    keep(&posterior.sigma(inputs::level()))?;
+    keep(&posterior.between_run().as_ref().ok()?.sigma(inputs::level()))?;
+    Some(keep(&posterior.within_lab().as_ref().ok()?.sigma(inputs::level()))?.median)
+}
+
+/// Tests counts against a limit, and counts the `readings` that it takes. Gives 1 for a pass, and 0 else.
+#[inline]
+pub fn self_test(counts: &[i32], limit: f32, readings: &mut u32) -> Option<f32> {
+    let mut test = SelfTest::new(black_box(limit)).with_step(1.0).with_rails(0, 4095);
+    for &count in counts {
+        if test.push(count).ok()? != Outcome::GoOn {
+            break;
+        }
+    }
+    *readings = test.readings().count();
+    Some((test.outcome() == Outcome::Pass).into())
+}
+
+/// The bins of the simulated effects.
+#[inline]
+pub fn effect_bins() -> Option<Bins> {
+    let (low, high) = inputs::effect_range();
+    Bins::new(low, high, black_box(BINS)).ok()
+}
+
+/// Solves in steps of the least budget that is promised, and times each. Gives the log-likelihood.
+#[inline]
+pub fn in_steps(data: &impl Likelihood, watch: &mut Stopwatch) -> Option<f32> {
+    let mut npmle = Npmle::<BINS, 16>::new();
+    watch.time(|| npmle.solver().start_lazily(data, None, Settings::DEFAULT)).ok()?;
+    loop {
+        if let Some(outcome) = watch.time(|| npmle.solver().step_within(data, 50_000)).ok()? {
+            return Some(outcome.log_likelihood);
+        }
+    }
+}
+
 /// The NPMLE of the simulated effects. Gives its log-likelihood.
 #[inline]
 pub fn npmle() -> Option<f32> {
-    let ((low, high), (estimates, standard_errors)) = (inputs::effect_range(), inputs::effects());
-    let bins = Bins::new(low, high, black_box(BINS)).ok()?;
-    let data = Measurements::new(estimates, standard_errors, bins).ok()?;
+    let (estimates, standard_errors) = inputs::effects();
+    let data = Measurements::new(estimates, standard_errors, effect_bins()?).ok()?;
     let mut npmle = Npmle::<BINS, 16>::new();
     let outcome = npmle.solver().solve(&data, None, Settings::DEFAULT).ok()?;
     black_box(npmle.weights());

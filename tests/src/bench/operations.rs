@@ -38,53 +38,87 @@ pub struct Operation {
     pub name: &'static str,
     /// The answer, from a published figure or an independent computation, and its tolerance.
     expected: (f32, f32),
-    /// The most instructions, RAM and flash that it may take on the Cortex-M4F.
-    budget: [u64; 3],
+    /// The most that each of a row's figures may be on the Cortex-M4F.
+    budget: [u64; 5],
+    /// The most instructions on the other two targets.
+    budget_without_fpu: u64,
+    /// The image that sweeps its question over the seeded inputs, and the input that selects it.
+    pub sweep: Option<(&'static str, &'static [u8])>,
 }
 
 const KB: u64 = 1024;
+/// The RAM that `Readings` take beyond `Plain`, for what their order shows.
+const ORDER: u64 = 512;
 
 /// Every operation. The `direct-` ones are the baselines.
 ///
 /// The answers are closed forms or `f64` quadratures, most of them in `tests/reference`. An
 /// operation that only changes a state answers 1.
 pub const OPERATIONS: &[Operation] = &[
-    Operation::new("push", 1.0, 0.0).within(60, 256),
-    Operation::new("push-count", 1.0, 0.0).within(60, 256),
+    Operation::new("plain-push", 1.0, 0.0).within(60, 256),
+    Operation::new("plain-sigma", 0.404_392, 1e-3).within(14_000, 2 * KB),
+    Operation::new("plain-report", 5.119_372, 9e-3).within(70_000, 2 * KB).in_flash(12 * KB),
+    Operation::new("push", 1.0, 0.0).within(120, 256 + ORDER),
+    Operation::new("push-count", 1.0, 0.0).within(135, 256 + ORDER),
+    Operation::new("push-block", 512.0, 0.0).within(60, 4 * KB).without_fpu(150),
+    Operation::new("selftest", 1.0, 0.0).within(2_000, 2 * KB).without_fpu(50_000).swept(b"h"),
+    Operation::new("monitor", 1.0, 0.0),
     Operation::new("push-log", 1.0, 0.0),
     Operation::new("push-rounded", 1.0, 0.0),
     Operation::new("push-watched", 1.0, 0.0),
-    Operation::new("sigma", 0.404_392, 1e-3).within(14_000, 2 * KB),
-    Operation::new("sigma-default", 0.315_569, 1e-3),
-    Operation::new("report", 5.119_372, 9e-3).within(70_000, 2 * KB).in_flash(12 * KB),
-    Operation::new("report-default", 4.950_726, 8e-3),
+    Operation::new("sigma", 0.404_392, 1e-3)
+        .within(14_000, 2 * KB + ORDER)
+        .without_fpu(250_000)
+        .swept(b"s")
+        .at_worst(30_000, 4 * KB),
+    Operation::new("sigma-default", 0.315_569, 1e-3).swept(b"s"),
+    Operation::new("report", 5.119_372, 9e-3)
+        .within(70_000, 2 * KB + ORDER)
+        .in_flash(16 * KB)
+        .swept(b"r")
+        .at_worst(100_000, 4 * KB),
+    Operation::new("report-default", 4.950_726, 8e-3)
+        .within(70_000, 2 * KB + ORDER)
+        .in_flash(16 * KB)
+        .swept(b"r"),
     Operation::new("sigma-200", 0.020_135, 2e-5),
     Operation::new("report-200", 0.020_135, 2e-5),
     Operation::new("lognormal", 4.986_771, 8e-3),
-    Operation::new("rounded", 0.314_265, 3e-3).within(1_500_000, 4 * KB),
-    Operation::new("censored", 0.371_669, 3e-3),
-    Operation::new("specimens", 0.234_405, 1e-3),
-    Operation::new("runs", 0.167_405, 1e-3),
+    Operation::new("rounded", 0.314_265, 3e-3)
+        .within(1_500_000, 4 * KB)
+        .swept(b"o")
+        .at_worst(750_000, 4 * KB),
+    Operation::new("censored", 0.371_669, 3e-3).swept(b"c").at_worst(1_000_000, 4 * KB),
+    Operation::new("specimens", 0.234_405, 1e-3).swept(b"p"),
+    Operation::new("runs", 0.1674, 1e-3).swept(b"n").at_worst(1_000_000, 4 * KB),
     Operation::new("table-prior", 0.325_989, 1e-3),
-    Operation::new("verdict", 0.282_851, 2e-3),
+    Operation::new("verdict", 0.282_851, 2e-3).swept(b"v"),
     // The mean and 4.422 SDs: the exact two-sided 95/95 factor for six readings.
-    Operation::new("tolerance", 5.435_1, 1e-2),
+    Operation::new("tolerance", 5.435_1, 1e-2).swept(b"t").at_worst(150_000, 4 * KB),
     Operation::new("flags", 0.0, 0.0),
     // The share below the next reading's upper end, within three standard errors.
     Operation::new("draws", 0.975, 0.015),
     Operation::new("npmle", -2786.899, 0.02).within(18_000_000, 8 * KB).in_flash(12 * KB),
+    Operation::new("npmle-stream", 1.1567, 0.01).within(4_500_000, 10 * KB),
+    Operation::new("npmle-step", -2786.899, 0.02).swept(b"m").at_worst(50_000, 10 * KB),
     Operation::new("report-and-npmle", -2786.899, 0.02).in_flash(24 * KB),
     Operation::new("shrink", 1.16525, 1e-3),
+    Operation::new("population", 1.2277, 1e-3),
     Operation::new("save", 1.0, 0.0),
     Operation::new("restore", 6.0, 0.0),
     Operation::new("frame", 1.0, 0.0),
     Operation::new("load-prior", -4.0, 0.0),
     Operation::new("c-push", 1.0, 0.0),
-    Operation::new("c-sigma", 0.404_392, 1e-3),
-    Operation::new("c-report", 5.119_372, 9e-3),
-    Operation::new("c-rounded", 0.314_265, 3e-3),
-    Operation::new("c-runs", 0.167_405, 1e-3),
+    Operation::new("c-sigma", 0.404_392, 1e-3).swept_by("c-sweep-sigma").at_worst(30_000, 4 * KB),
+    Operation::new("c-report", 5.119_372, 9e-3)
+        .swept_by("c-sweep-report")
+        .at_worst(100_000, 4 * KB),
+    Operation::new("c-rounded", 0.314_265, 3e-3)
+        .swept_by("c-sweep-rounded")
+        .at_worst(750_000, 4 * KB),
+    Operation::new("c-runs", 0.1674, 1e-3).swept_by("c-sweep-runs").at_worst(1_000_000, 4 * KB),
     Operation::new("c-npmle", -2786.899, 0.02),
+    Operation::new("c-npmle-stream", 1.1567, 0.01).within(4_500_000, 10 * KB),
     Operation::new("c-save", 1.0, 0.0),
     Operation::new("c-restore", 1.0, 0.0),
     Operation::new("c-frame", 1.0, 0.0),
@@ -95,15 +129,40 @@ pub const OPERATIONS: &[Operation] = &[
 
 impl Operation {
     const fn new(name: &'static str, answer: f32, tolerance: f32) -> Self {
-        Self { name, expected: (answer, tolerance), budget: [u64::MAX; 3] }
+        Self {
+            name,
+            expected: (answer, tolerance),
+            budget: [u64::MAX; 5],
+            budget_without_fpu: u64::MAX,
+            sweep: None,
+        }
     }
 
-    const fn within(self, instructions: u64, ram_bytes: u64) -> Self {
-        Self { budget: [instructions, ram_bytes, self.budget[2]], ..self }
+    const fn within(mut self, instructions: u64, ram_bytes: u64) -> Self {
+        (self.budget[0], self.budget[1]) = (instructions, ram_bytes);
+        self
     }
 
-    const fn in_flash(self, flash_bytes: u64) -> Self {
-        Self { budget: [self.budget[0], self.budget[1], flash_bytes], ..self }
+    const fn in_flash(mut self, flash_bytes: u64) -> Self {
+        self.budget[2] = flash_bytes;
+        self
+    }
+
+    const fn without_fpu(self, instructions: u64) -> Self {
+        Self { budget_without_fpu: instructions, ..self }
+    }
+
+    const fn swept(self, selector: &'static [u8]) -> Self {
+        Self { sweep: Some(("sweep", selector)), ..self }
+    }
+
+    const fn swept_by(self, image: &'static str) -> Self {
+        Self { sweep: Some((image, &[])), ..self }
+    }
+
+    const fn at_worst(mut self, instructions: u64, ram_bytes: u64) -> Self {
+        (self.budget[3], self.budget[4]) = (instructions, ram_bytes);
+        self
     }
 
     /// How its image is built.
@@ -117,8 +176,13 @@ impl Operation {
 
     /// The figures of `row` that pass their budgets.
     pub fn overruns(&self, row: &Row) -> Vec<String> {
-        (row.figures().into_iter().zip(self.budget))
-            .filter(|((_, used), budget)| row.target == Board::M4f.target() && used > budget)
+        let budget: &[u64] = if row.target == Board::M4f.target() {
+            &self.budget
+        } else {
+            &[self.budget_without_fpu]
+        };
+        (row.figures().into_iter().zip(budget))
+            .filter(|((_, used), budget)| used > budget)
             .map(|((unit, used), budget)| format!("{used} {unit} pass the budget of {budget}"))
             .collect()
     }

@@ -5,6 +5,7 @@ use bayeslet_tests::Board;
 use bayeslet_tests::bench::{Baseline, Kind, Measurement, OPERATIONS, Operation, Row};
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Write, stdout};
 use std::iter::repeat;
 
@@ -39,7 +40,10 @@ fn main() -> Result<()> {
     let baseline = if arguments.check { comparable_baseline()? } else { None };
 
     if !arguments.json {
-        print_columns(["target", "name", "instructions", "RAM", "flash"].map(String::from))?;
+        print_columns(
+            ["target", "name", "instructions", "at worst", "RAM", "at worst", "flash"]
+                .map(String::from),
+        )?;
     }
     let (mut rows, mut overruns, mut faults) = (Vec::new(), Vec::new(), Vec::new());
     for (board, kind) in boards.iter().flat_map(|&board| repeat(board).zip(Kind::all_on(board))) {
@@ -47,11 +51,27 @@ fn main() -> Result<()> {
         if operations.is_empty() {
             continue;
         }
-        let images = kind.build(board, &operations.iter().map(|op| op.name).collect::<Vec<_>>())?;
-        let empty = Measurement::of("empty", &images[operations.len()])?;
+        let sweeps: BTreeSet<_> = operations.iter().filter_map(|op| op.sweep).collect();
+        let names = operations.iter().map(|op| op.name).chain(sweeps.iter().map(|sweep| sweep.0));
+        let images = kind.build(board, &names.collect::<Vec<_>>())?;
+        let empty = Measurement::of("empty", &images[operations.len() + sweeps.len()])?;
+        let mut worst = BTreeMap::new();
+        for (sweep, image) in sweeps.iter().zip(&images[operations.len()..]) {
+            let measurement = Measurement::of_sweep(image, sweep.1)?;
+            // Identical or wholly censored readings have no answer, but most inputs must.
+            ensure!(
+                measurement.answer > 0.5,
+                "{sweep:?} answered {} of its inputs",
+                measurement.answer
+            );
+            worst.insert(sweep, measurement.beyond(&empty));
+        }
         for (operation, image) in operations.iter().zip(&images) {
             let measurement = Measurement::of(operation.name, image)?;
-            let row = measurement.beyond(&empty);
+            let mut row = measurement.beyond(&empty);
+            if let Some(sweep) = &operation.sweep {
+                row = row.with_worst(&worst[sweep]);
+            }
             print(&row, arguments.json)?;
             let named = |problem| format!("{} on {}: {problem}", row.name, row.target);
             let grown = baseline.iter().flat_map(|baseline| baseline.overruns(&row));
@@ -89,11 +109,18 @@ fn print(row: &Row, json: bool) -> Result<()> {
         return Ok(writeln!(stdout(), "{}", serde_json::to_string(row)?)?);
     }
     let [count, ram, flash] = [row.instructions, row.ram_bytes, row.flash_bytes].map(grouped);
-    print_columns([row.target.clone(), row.name.clone(), count, ram, flash])
+    let [worst_count, worst_ram] = [row.worst_instructions, row.worst_ram_bytes]
+        .map(|worst| worst.map(grouped).unwrap_or_default());
+    print_columns([row.target.clone(), row.name.clone(), count, worst_count, ram, worst_ram, flash])
 }
 
-fn print_columns([target, name, count, ram, flash]: [String; 5]) -> Result<()> {
-    Ok(writeln!(stdout(), "{target:29} {name:24} {count:>14} {ram:>8} {flash:>8}")?)
+fn print_columns(
+    [target, name, count, worst_count, ram, worst_ram, flash]: [String; 7],
+) -> Result<()> {
+    Ok(writeln!(
+        stdout(),
+        "{target:29} {name:24} {count:>14} {worst_count:>12} {ram:>8} {worst_ram:>8} {flash:>8}"
+    )?)
 }
 
 /// 1386000 as 1,386,000.

@@ -1,4 +1,4 @@
-//! One more reading, as an integer count.
+//! An integer count, on average over 256.
 
 #![no_std]
 #![no_main]
@@ -8,10 +8,9 @@ use bench::inputs;
 
 #[bench::entry]
 fn main() -> ! {
-    let mut summary = Readings::new();
-    let mut readings = inputs::potassium().iter().map(|&reading| (reading * 1e8) as i32);
-    let last = readings.next_back().unwrap_or_default();
-    readings.for_each(|reading| _ = summary.push(reading));
-    let cost = bench::measure(&mut || summary.push(last).ok().map(|()| 1.0));
-    cost.holding(&summary).send()
+    let (mut summary, readings) = (Readings::new(), inputs::counts());
+    let cost = bench::measure(&mut || {
+        readings.iter().try_for_each(|&reading| summary.push(reading)).ok().map(|()| 1.0)
+    });
+    cost.per(256).holding(&summary).send()
 }

@@ -3,21 +3,17 @@
 #![no_std]
 #![no_main]
 
-use bayeslet_core::precision::{Model, Runs, Scale};
-use bench::{inputs, keep, summarise};
+use bayeslet_core::precision::{Runs, Scale};
+use bench::{inputs, plain, product};
 
 #[bench::entry]
 fn main() -> ! {
     bench::measure(&mut || {
         let mut runs = <Runs>::on(Scale::Linear);
         for run in inputs::runs() {
-            runs.add(&summarise(Scale::Linear, run)?).ok()?;
+            runs.add(&plain(run)?).ok()?;
         }
-        let posterior = Model::new().posterior(&runs);
-        let posterior = posterior.as_ref().ok()?;
-        keep(&posterior.sigma(inputs::level()))?;
-        keep(&posterior.between_run().as_ref().ok()?.sigma(inputs::level()))?;
-        Some(keep(&posterior.within_lab().as_ref().ok()?.sigma(inputs::level()))?.median)
+        product::three_sds(&runs)
     })
     .send()
 }

@@ -4,14 +4,14 @@
 #![no_main]
 
 use bayeslet_core::precision::{Model, Scale, Specimens};
-use bench::{inputs, keep, summarise};
+use bench::{inputs, keep, plain};
 
 #[bench::entry]
 fn main() -> ! {
     bench::measure(&mut || {
         let mut specimens = Specimens::on(Scale::Linear);
         for pair in inputs::potassium().chunks(2) {
-            specimens.add(&summarise(Scale::Linear, pair)?).ok()?;
+            specimens.add(&plain(pair)?).ok()?;
         }
         let posterior = Model::new().posterior(&specimens);
         let posterior = posterior.as_ref().ok()?;
