@@ -2,7 +2,7 @@
 //!
 //! One pass over the cells does it. Each level is a mean with a variance; its effect adds to that
 //! variance, and levels merge into the one around them as in a weighted Welford sum. A crossed
-//! effect rides along as one more column for each of its levels, and is absorbed at the end.
+//! effect rides along as a column for each level but the last, and is absorbed at the end.
 //! A balanced design needs no pass, since its sums of squares say everything.
 
 use crate::precision::{Squares, Structure};
@@ -54,6 +54,7 @@ pub(super) struct Likelihood {
     /// One over each cell's count, in the order of the families.
     shares: Vec<f64>,
     /// For each cell, which level of the crossed effect it has, as ones and zeros, and its mean.
+    /// The last level has no column, since only differences between levels show.
     rows: Vec<f64>,
     width: usize,
     within: (f64, f64),
@@ -69,7 +70,7 @@ impl Likelihood {
         let mut order: Vec<usize> = (0..cells.len()).collect();
         order.sort_by(|&a, &b| path(a, chain.len()).cmp(path(b, chain.len())));
 
-        let width = 1 + if structure.is_crossed { effects[1].levels } else { 0 };
+        let width = if structure.is_crossed { effects[1].levels } else { 1 };
         let row = |&cell: &usize| {
             let has = move |level| f64::from(effects[1].level_of[cell] as usize == level);
             (0..width - 1).map(has).chain([cells[cell].mean])
@@ -142,23 +143,30 @@ impl Likelihood {
 /// The deviance that is left in the last column of `scatter`, a lower triangle, once the crossed
 /// effect in the other columns has been integrated out.
 fn absorb(scatter: &mut [f64], width: usize, Step { added, factor, .. }: Step) -> f64 {
-    let (last, before) = (width * width - 1, scatter[width * width - 1]);
-    let mut eliminate = |column: usize, ridge: f64| {
-        let pivot = scatter[column * width + column] + ridge;
+    let (last, contrasts) = (width * width - 1, width - 1);
+    let (before, mut determinant) = (scatter[last], (width as f64).ln());
+    if added > 0.0 {
+        // Differences from the last level have the precision (I − 1 / levels) / variance.
+        for (row, at) in (0..contrasts).flat_map(|row| (0..=row).map(move |at| (row, at))) {
+            scatter[row * width + at] += (f64::from(row == at) - 1.0 / width as f64) / added;
+        }
+    }
+    for column in 0..contrasts {
+        let pivot = scatter[column * width + column];
+        determinant += (pivot * added).ln();
         for row in column + 1..width {
             let share = scatter[row * width + column] / pivot;
-            (column + 1..=row)
-                .for_each(|at| scatter[row * width + at] -= share * scatter[at * width + column]);
+            for at in column + 1..=row {
+                scatter[row * width + at] -= share * scatter[at * width + column];
+            }
         }
-        pivot
-    };
-    if added > 0.0 {
-        let pivots = (0..width - 1).map(|column| (added * eliminate(column, added.recip())).ln());
-        pivots.sum::<f64>() + scatter[last]
+    }
+    let left = scatter[last].max(0.0);
+    // Under a negative variance, only the contrasts scatter less.
+    left + if added > 0.0 {
+        determinant
     } else {
-        // Only the contrasts between the levels scatter less.
-        (0..width - 2).for_each(|column| _ = eliminate(column, 0.0));
-        (width - 2) as f64 * factor.ln() + (before - scatter[last]) / factor + scatter[last]
+        contrasts as f64 * factor.ln() + (before - left) / factor
     }
 }
 

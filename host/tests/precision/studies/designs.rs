@@ -125,6 +125,25 @@ fn an_unbalanced_gauge_with_an_empty_cell() {
 }
 
 #[test]
+fn a_sparse_gauge_whose_operators_differ_by_a_thousand_sds() {
+    let values = [
+        821.577, 579.330, 821.388, -685.577, 819.801, 822.177, -669.050, 577.359, 305.458, 577.391,
+    ];
+    let part = Factor::new("part", "0101312100".chars());
+    let operator = Factor::new("operator", "0201001232".chars());
+    let study = Study::new(exact(&values), Design::Gauge { part, operator }).unwrap();
+    let answer = study::analyse(&study, &Options::default()).unwrap();
+    // Two pairs of replicates give s = 0.990, and χ² on 2 degrees of freedom has the median 2 ln 2.
+    // Uneven cells say a little of sigma too, so the match is rough.
+    assert!(answer.converged());
+    assert_relative_eq!(
+        answer.analysis.sigma.median,
+        0.990 / 2f64.ln().sqrt(),
+        max_relative = 0.03
+    );
+}
+
+#[test]
 fn means_that_tie_have_an_answer() {
     let values: Vec<f64> = (0..75).map(|at| f64::from(at % 5)).collect();
     let answer = study::analyse(&three_sites(&values), &Options::default()).unwrap();
