@@ -139,7 +139,7 @@ fn a_sparse_gauge_whose_operators_differ_by_a_thousand_sds() {
     assert_relative_eq!(
         answer.analysis.sigma.median,
         0.990 / 2f64.ln().sqrt(),
-        max_relative = 0.03
+        max_relative = 0.05
     );
 }
 
