@@ -24,8 +24,18 @@ impl Flag {
 pub enum FlagKind {
     /// A reading lies too far from the others for a normal distribution.
     Outlier,
-    /// Neighbouring readings are too alike, or follow a trend.
+    /// The readings follow a trend, or wander.
     Drift,
+    /// Neighbouring readings are alike, as behind a filter. The intervals allow for it.
+    Correlated,
+    /// The scatter changes within the series.
+    NoiseChange,
+    /// All the readings are the same.
+    Constant,
+    /// The readings are sorted, so their order says nothing.
+    Sorted,
+    /// A device sent a failed verdict or an alarm.
+    DeviceFault,
     /// The readings take only a few values, and no display step was given.
     CoarseResolution,
     /// The data contradict the prior.

@@ -12,10 +12,42 @@ const GRID_ERROR: f64 = 0.005;
 /// Compares the quantiles of every summary, and the probability of meeting each limit.
 ///
 /// The core runs on the explicit grid of `options` if there is one. A figure that one side lacks
-/// is NaN there, and fails.
+/// is NaN there, and fails. Both sides take what repeats are worth from the core, so that is checked
+/// apart, by NUTS on the readings themselves.
 pub fn precision(sample: &Sample, options: &Options) -> Result<Comparison, Error> {
     let (core, host) = precision::by_both_engines(sample, options)?;
-    Ok(compare(&core, &host, options))
+    let comparison = compare(&core, &host, options);
+    let Some([core, host]) = precision::by_both_noise_models(sample, options)? else {
+        return Ok(comparison);
+    };
+    let checks = [comparison.checks, compare_noise(&core, &host)].concat();
+    Ok(Comparison::new(
+        checks,
+        comparison.agree && host.converged(),
+        [comparison.flags, host.flags].concat(),
+    ))
+}
+
+/// The two noise models differ, so this is a check against gross errors: above all, that the core's
+/// interval of one SD is at least a third as wide as that of NUTS.
+fn compare_noise(core: &Analysis, host: &Analysis) -> Vec<Check> {
+    let checks = |name: Name| {
+        let [core, host] = [core, host].map(|side| side.estimate(&name).map(|one| one.summary));
+        let (core, host) = core.zip(host)?;
+        let (ours, theirs) = (core.upper - core.lower, host.upper - host.lower);
+        let slack = if ours < theirs { theirs * (2.0 / 3.0) } else { ours * 0.95 };
+        let check = |part, core, host, tolerance| Check {
+            name: format!("noise.{name}.{part}"),
+            core,
+            host,
+            tolerance,
+        };
+        Some([
+            check("median", core.median, host.median, ours + theirs),
+            check("width", ours, theirs, slack),
+        ])
+    };
+    [Name::Sigma, Name::Mu].into_iter().filter_map(checks).flatten().collect()
 }
 
 fn compare(core: &Analysis, sampled: &Sampled, options: &Options) -> Comparison {
@@ -83,6 +115,23 @@ mod tests {
     use super::*;
     use crate::input::Reading;
     use crate::precision::Prior;
+
+    #[test]
+    fn filtered_readings_that_count_as_independent_are_caught() {
+        use rand_distr::{Distribution, StandardNormal};
+        let rng: rand_xoshiro::Xoshiro256PlusPlus = rand_core::SeedableRng::seed_from_u64(1);
+        let lagged = StandardNormal.sample_iter(rng).scan(0.0, |last, shock: f64| {
+            *last = 0.9 * *last + shock;
+            Some(Reading::Value(*last))
+        });
+        let (readings, options) = (lagged.take(400).collect::<Vec<_>>(), Options::default());
+        let sample = Sample::repeats(&readings);
+        let [sound, host] = precision::by_both_noise_models(&sample, &options).unwrap().unwrap();
+        assert!(compare_noise(&sound, &host).iter().all(Check::agrees));
+        let textbook = Options { noise: precision::Noise::Independent, level: 0.6827, ..options };
+        let planted = compare_noise(&precision::analyse(&sample, &textbook).unwrap(), &host);
+        assert!(planted.iter().any(|check| check.name == "noise.mu.width" && !check.agrees()));
+    }
 
     #[test]
     fn planted_errors_are_caught() {

@@ -3,7 +3,7 @@
 use bayeslet_core::precision as core;
 use serde::Serialize;
 
-use super::{Anova, Estimate, Name, Plots};
+use super::{Anova, Estimate, Name, NoiseChange, Outlier, Plots, WithoutOutliers};
 use crate::mcmc::Diagnostics;
 use crate::{Flag, Summary};
 
@@ -12,6 +12,8 @@ use crate::{Flag, Summary};
 pub struct Analysis {
     /// How many readings there are, the censored ones included.
     pub n: usize,
+    /// For repeats, how many independent readings would give as good a mean.
+    pub effective_n: Option<f64>,
     /// What computed the posterior.
     pub engine: Method,
     /// Why that is not the engine that was asked for, if it is not.
@@ -35,6 +37,13 @@ pub struct Analysis {
     pub runs: Option<Components>,
     /// The sample's own mean and SD, by the `f32` core, if no reading is censored.
     pub classical: Option<Classical>,
+    /// The readings that lie too far from the others. All of them are counted above.
+    pub outliers: Vec<Outlier>,
+    /// The answer without them, if there are any.
+    pub without_outliers: Option<WithoutOutliers>,
+    /// Where the scatter of repeats changes, if it does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub noise_change: Option<NoiseChange>,
     /// The checks on the draws, if NUTS ran.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diagnostics: Option<Diagnostics>,
@@ -62,6 +71,7 @@ impl Analysis {
         });
         Self {
             n,
+            effective_n: None,
             engine,
             reason: None,
             sigma: estimates[0].summary,
@@ -72,6 +82,9 @@ impl Analysis {
             assessment: estimates[0].assessment,
             runs,
             classical: None,
+            outliers: Vec::new(),
+            without_outliers: None,
+            noise_change: None,
             diagnostics: None,
             flags: Vec::new(),
             plots: None,
@@ -84,10 +97,35 @@ impl Analysis {
         self.estimates.iter().find(|estimate| estimate.name == *name)
     }
 
+    /// Gives the outliers and any change in the noise their lines in a file, from their places in the
+    /// sample, counted from zero.
+    pub fn set_lines(&mut self, line_of: impl Fn(usize) -> u64) {
+        self.outliers.iter_mut().for_each(|outlier| outlier.line = line_of(outlier.index));
+        self.noise_change.iter_mut().for_each(|change| change.line = line_of(change.reading - 1));
+    }
+
+    pub(super) fn has_pass(&self) -> bool {
+        self.estimates.iter().any(|estimate| is_pass(estimate.assessment))
+    }
+
+    /// Puts the other answer's assessments in the place of those that pass.
+    pub(super) fn overrule_passes(&mut self, other: &Self) {
+        for estimate in self.estimates.iter_mut().filter(|estimate| is_pass(estimate.assessment)) {
+            estimate.assessment = other.estimate(&estimate.name).and_then(|other| other.assessment);
+        }
+        self.assessment = self.estimates[0].assessment;
+        let within_lab = self.estimate(&Name::WithinLab).and_then(|total| total.assessment);
+        self.runs.iter_mut().for_each(|runs| runs.within_lab_assessment = within_lab);
+    }
+
     /// False only if NUTS ran and did not converge.
     pub fn converged(&self) -> bool {
         self.diagnostics.is_none_or(|diagnostics| diagnostics.converged())
     }
+}
+
+fn is_pass(assessment: Option<Assessment>) -> bool {
+    assessment.is_some_and(|assessment| assessment.verdict == Verdict::Pass)
 }
 
 /// What computed a posterior.
@@ -145,7 +183,7 @@ pub struct Assessment {
     pub p_within_limit: f64,
     /// The verdict.
     pub verdict: Verdict,
-    /// When undecided, about how many more readings would decide it; `None` if over a million.
+    /// When undecided, how many more readings give an even chance of a verdict; `None` if over a million.
     pub more_readings: Option<u32>,
 }
 
@@ -161,13 +199,18 @@ pub enum Verdict {
     Undecided,
 }
 
+impl From<core::Verdict> for Verdict {
+    fn from(verdict: core::Verdict) -> Self {
+        match verdict {
+            core::Verdict::Pass => Self::Pass,
+            core::Verdict::Fail => Self::Fail,
+            core::Verdict::Undecided => Self::Undecided,
+        }
+    }
+}
+
 impl From<core::Assessment> for Assessment {
     fn from(core::Assessment { verdict, probability, more_readings }: core::Assessment) -> Self {
-        let verdict = match verdict {
-            core::Verdict::Pass => Verdict::Pass,
-            core::Verdict::Fail => Verdict::Fail,
-            core::Verdict::Undecided => Verdict::Undecided,
-        };
-        Self { p_within_limit: probability.into(), verdict, more_readings }
+        Self { p_within_limit: probability.into(), verdict: verdict.into(), more_readings }
     }
 }

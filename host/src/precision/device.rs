@@ -1,8 +1,8 @@
 //! Feeds a sample to the core's series, as a device would.
 
-use bayeslet_core::precision::{Error as CoreError, Grouping, Model, Series, Side, Value};
+use bayeslet_core::precision::{Error as CoreError, Grouping, Model, Series, Side, Value, Worth};
 
-use super::{Classical, Design, Error, Options, Sample};
+use super::{Classical, Design, Error, Noise, Options, Sample, order};
 use crate::input::Reading;
 
 /// Room for every size of run that ten million readings can have.
@@ -16,6 +16,8 @@ pub(super) struct Device<'a> {
     /// Why the series could not take every reading.
     pub unfit: Option<Error>,
     pub count: usize,
+    /// Whether repeats were sorted, so that their order says nothing.
+    pub is_sorted: bool,
     /// Taken from every reading before it is narrowed.
     shift: f64,
     log: bool,
@@ -38,7 +40,8 @@ impl<'a> Device<'a> {
         let step = options.resolution.map(|step| step as f32);
         let series = Box::new(Series::new(grouping, options.scale(), step));
         let (count, log) = (sample.readings.len(), options.log);
-        let mut device = Self { model, series, unfit: None, count, shift, log };
+        let is_sorted = grouping == Grouping::Repeats && order::is_sorted(sample.readings);
+        let mut device = Self { model, series, unfit: None, count, is_sorted, shift, log };
         sample.try_each_group(|places| {
             for index in places {
                 let reading = sample.readings[index];
@@ -47,7 +50,9 @@ impl<'a> Device<'a> {
             }
             device.series.end_group().map_err(Error::from)
         })?;
-        device.series.forget_order();
+        if device.is_sorted || options.noise == Noise::Independent {
+            device.series.forget_order();
+        }
         if grouping != Grouping::Repeats && device.series.watch().pooled().degrees_of_freedom() == 0
         {
             return Err(device.unfit.map_or(Error::NoRepeats, |_| CoreError::AllCensored.into()));
@@ -100,6 +105,12 @@ impl<'a> Device<'a> {
     pub fn reading(&self, value: f64) -> f64 {
         if self.log { value.exp().min(f64::MAX) } else { value }
     }
+}
+
+/// What repeats are worth in independent readings, as a device would find it.
+pub(crate) fn worth(readings: &[Reading], log: bool, resolution: Option<f64>) -> Option<Worth> {
+    let options = Options { log, resolution, ..Options::default() };
+    Device::new(&Sample::repeats(readings), &options).ok()?.series.worth()
 }
 
 /// Checks that the sample fits `f32`, and gives what to take from each reading so that it keeps every

@@ -2,7 +2,7 @@
 
 use bayeslet_core::precision::{self as core, Error as CoreError};
 
-use super::{Design, Error, Name, Prior};
+use super::{Design, Error, Name, Noise, Prior};
 
 /// The model, the questions and the engine.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,6 +15,8 @@ pub struct Options {
     pub log: bool,
     /// The display step, to which the readings are rounded.
     pub resolution: Option<f64>,
+    /// How the noise of repeats may behave. Within specimens and runs it is independent.
+    pub noise: Noise,
     /// The probability in each central interval, and that which a verdict needs.
     pub level: f64,
     /// A claim about sigma. For runs, about the repeatability.
@@ -40,6 +42,7 @@ impl Default for Options {
             sigma_prior: Prior::Reference,
             log: false,
             resolution: None,
+            noise: Noise::Auto,
             level: 0.95,
             limit: None,
             within_lab_limit: None,

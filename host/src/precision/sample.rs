@@ -28,6 +28,12 @@ impl<'a> Sample<'a> {
         Self { readings, design: Design::Repeats }
     }
 
+    /// The readings' numbers, or their logarithms.
+    pub(super) fn on_scale(&self, log: bool) -> Vec<f64> {
+        let numbers = self.readings.iter().map(|reading| reading.number());
+        numbers.map(|number| if log { number.ln() } else { number }).collect()
+    }
+
     /// Calls `visit` with the places of each group's readings, in order. Repeats are one group.
     pub(super) fn try_each_group<E>(
         &self,

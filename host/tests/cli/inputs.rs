@@ -8,8 +8,7 @@ use serde_json::Value;
 use crate::folder::{Folder, flag_kinds, number};
 
 /// The cases that do not hold yet.
-const OPEN: [&str; 4] =
-    ["load-cell-glitches.txt", "adc-error-code.txt", "fill-value.csv", "precise-and-noisy.csv"];
+const OPEN: [&str; 2] = ["fill-value.csv", "precise-and-noisy.csv"];
 
 fn look_up(answer: &Value, path: &str) -> Value {
     let step = |value: Value, key: &str| match (key, key.parse::<usize>()) {

@@ -9,5 +9,6 @@ mod files;
 mod fleet;
 mod folder;
 mod inputs;
+mod noise;
 mod precision;
 mod usage;

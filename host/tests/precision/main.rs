@@ -4,6 +4,7 @@
 mod common;
 
 mod crosscheck;
+mod noise;
 mod nuts;
 mod published;
 mod reference;

@@ -5,6 +5,7 @@ mod crosscheck;
 mod deconvolve;
 mod files;
 mod fleet;
+mod noise;
 mod precision;
 mod progress;
 
@@ -30,6 +31,7 @@ struct Cli {
 const EXAMPLES: &str = "\
 Examples:
   echo 4.0 3.9 4.0 4.0 4.7 4.2 | bayeslet precision -
+  bayeslet selftest adc.csv --limit 8 --resolution 1
   bayeslet deconvolve results.csv --units shrunk.csv
   bayeslet fleet devices.csv --prior-out prior.json
   bayeslet crosscheck precision readings.csv
@@ -39,6 +41,9 @@ Exit status: 0 for an answer, 1 for an unconverged fit or a failed cross-check, 
 #[derive(Debug, Subcommand)]
 enum Command {
     Precision(Box<precision::Command>),
+    Stability(noise::Stability),
+    Selftest(noise::SelfTest),
+    Monitor(noise::Monitor),
     Deconvolve(Box<deconvolve::Command>),
     Fleet(fleet::Command),
     Crosscheck(crosscheck::Command),
@@ -64,6 +69,9 @@ fn run(Cli { command, common }: &Cli) -> Result<bool> {
     #[allow(clippy::useless_conversion, reason = "a command gives an answer or a whole reply")]
     let Reply { answer: Answer { text, is_sound }, outputs } = match command {
         Command::Precision(command) => command.run(common, &progress)?.into(),
+        Command::Stability(command) => command.run(common, &progress)?,
+        Command::Selftest(command) => command.run(common, &progress)?,
+        Command::Monitor(command) => command.run(common, &progress)?,
         Command::Deconvolve(command) => command.run(common, &progress)?.into(),
         Command::Fleet(command) => command.run(common, &progress)?.into(),
         Command::Crosscheck(command) => command.run(common, &progress)?.into(),

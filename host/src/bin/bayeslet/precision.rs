@@ -69,6 +69,12 @@ pub enum Engine {
     Nuts,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+enum Noise {
+    Auto,
+    Independent,
+}
+
 /// The readings, the model and the questions.
 #[derive(Debug, Args)]
 #[command(allow_negative_numbers = true)]
@@ -86,6 +92,9 @@ pub struct Model {
     limit_cv: Option<Positive>,
     #[command(flatten)]
     instrument: Instrument,
+    /// auto allows for filtered, wandering and heavy-tailed noise, from 20 repeats on
+    #[arg(long, default_value = "auto", ignore_case = true)]
+    noise: Noise,
     /// Columns side by side that hold readings; "row" and "column" then label them
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',', conflicts_with = "column", help_heading = STUDIES)]
     stack: Vec<String>,
@@ -195,6 +204,10 @@ impl Model {
             sigma_prior: prior(&self.sigma_prior)?,
             log: self.instrument.log,
             resolution: self.instrument.resolution(),
+            noise: match self.noise {
+                Noise::Auto => precision::Noise::Auto,
+                Noise::Independent => precision::Noise::Independent,
+            },
             level: common.level.0,
             limit: limit(self.limit, self.limit_cv),
             within_lab_limit: limit(self.within_lab_limit, self.within_lab_limit_cv),
@@ -294,6 +307,7 @@ impl Command {
             let study = &studies[0];
             let mut answer = study::analyse(study, &options)
                 .map_err(|error| advice::explain(&error, &design))?;
+            answer.analysis.set_lines(|reading| record.line_of(study.row_of(reading)));
             answer.analysis.flags.extend(input::flags(&record));
             let report = report::Study { study, options: &options, answer: &answer };
             write(&record, &|| report.page())?;
@@ -308,6 +322,10 @@ impl Command {
             .map(|path| read(path, common, |table| Claims::read(table, &self.by, &studies)));
         let mut batch =
             study::analyse_each(&studies, &options, &claims.transpose()?.unwrap_or_default());
+        for (group, study) in batch.groups.iter_mut().zip(&studies) {
+            let line_of = |reading| record.line_of(study.row_of(reading));
+            group.answer.iter_mut().for_each(|answer| answer.analysis.set_lines(line_of));
+        }
         let errors: Vec<_> =
             batch.groups.iter().filter_map(|group| group.answer.as_ref().err()).collect();
         if errors.len() == studies.len() {

@@ -9,6 +9,8 @@
 
 use std::collections::BTreeMap;
 
+use bayeslet_core::precision::Worth;
+
 use super::Model;
 use super::dual::Dual;
 use super::group::{Group, Moments};
@@ -55,6 +57,8 @@ pub(super) struct Density<'a> {
     is_ordered: bool,
     /// The power at which the likelihood of ln sigma falls, if mu's prior is flat.
     degrees_of_freedom: f64,
+    /// The powers that repeats' likelihood is raised to: for their mean, and for their scatter.
+    powers: [f64; 2],
 }
 
 /// The parameters that all groups share, with the log prior and the log Jacobian.
@@ -122,7 +126,33 @@ impl<'a> Density<'a> {
             tie,
             is_ordered,
             degrees_of_freedom,
+            powers: [1.0; 2],
         }
+    }
+
+    /// For repeats that are worth fewer independent readings than their count.
+    pub fn worth(self, worth: Option<Worth>) -> Self {
+        let Some(worth) = worth.filter(|&worth| worth != Worth::independent(self.size as u32))
+        else {
+            return self;
+        };
+        let [size, degrees_of_freedom] = [worth.readings, worth.degrees_of_freedom].map(f64::from);
+        let of_mean = size / self.size;
+        // Censored and coarse readings have one power, since their mean and scatter do not come apart.
+        let is_one = worth.degrees_of_freedom + 1.0 == worth.readings;
+        let of_scatter = if is_one { of_mean } else { degrees_of_freedom / (self.size - 1.0) };
+        Self { size, degrees_of_freedom, powers: [of_mean, of_scatter], ..self }
+    }
+
+    /// The terms of repeats. At the readings' own mean, all that is left is their scatter's.
+    fn ln_repeats(&self, group: &Group, mu: Dual, sigma: Dual) -> Dual {
+        let [of_mean, of_scatter] = self.powers;
+        let mut total = group.ln_likelihood(mu, sigma) * of_mean;
+        if of_scatter != of_mean {
+            total += group.ln_likelihood(0.0.into(), sigma) * (of_scatter - of_mean)
+                + (sigma.squared() + self.blur).ln() * (0.5 * (of_scatter - 1.0));
+        }
+        total
     }
 
     fn shared_count(&self) -> usize {
@@ -240,7 +270,8 @@ impl Model for Density<'_> {
         let between = self.means.count - 1.0 + f64::from(mu_is_proper);
         let own = self.degrees_of_freedom + tail_order(&self.options.sigma_prior);
         let mut has_mean = own + if self.kind == Kind::Specimens { 0.0 } else { between } > 1.0;
-        let readings_per_degree = self.size * self.means.count / (self.degrees_of_freedom + 1.0);
+        let readings_per_degree =
+            self.size / self.powers[0] * self.means.count / (self.degrees_of_freedom + 1.0);
         let columns = vec![LN_SIGMA];
         let mut sds = vec![Quantity { name: Name::Sigma, columns, has_mean, readings_per_degree }];
         if self.kind == Kind::Runs {
@@ -272,7 +303,7 @@ impl LogDensity for Density<'_> {
         }
         for (index, group) in (first_group..).zip(&self.explicit) {
             if self.kind == Kind::Repeats {
-                total += group.ln_likelihood(mu, sigma);
+                total += self.ln_repeats(group, mu, sigma);
             } else {
                 let term = self.ln_group(group, Dual::coordinate(position[index], GROUP), &shared);
                 gradient[index] = term.gradient[GROUP];

@@ -4,12 +4,14 @@ mod density;
 mod dual;
 mod group;
 mod priors;
+mod serial;
 
-use bayeslet_core::precision::{Error as CoreError, Readings, Value};
+use bayeslet_core::precision::{Error as CoreError, Readings, Value, Worth};
 
 pub(crate) use group::Moments;
 pub(super) use group::{Group, exact_groups, origin};
 pub(super) use priors::{ln_prior, table_ln_density};
+pub(super) use serial::Serial;
 
 use super::device::Device;
 use super::model::{Description, Sampled};
@@ -46,7 +48,8 @@ pub(super) fn analyse(
     }
     let silent = all - groups.len();
     let density =
-        Density::new(groups, origin(sample, options.log), &sample.design, sd, step, options);
+        Density::new(groups, origin(sample, options.log), &sample.design, sd, step, options)
+            .worth(device.series.worth());
     let mut sampled = run(&density, device.count, options)?;
     if silent > 0 {
         let message = format!(
@@ -62,6 +65,7 @@ pub(super) fn analyse_summary(
     count: u32,
     mean: f64,
     sd: f64,
+    worth: Worth,
     options: &Options,
 ) -> Result<Analysis, Error> {
     if options.resolution.is_some() {
@@ -76,7 +80,7 @@ pub(super) fn analyse_summary(
     let group = Group { exact, intervals: Vec::new(), rough: exact, bounded: exact.count };
     let density =
         Density::new(vec![group], mean, &Design::Repeats, guess_sigma(sd, options), 0.0, options);
-    Ok(run(&density, count as usize, options)?.analysis)
+    Ok(run(&density.worth(Some(worth)), count as usize, options)?.analysis)
 }
 
 /// NUTS would wander for ever on an improper posterior. The core knows which data leave it so.

@@ -18,8 +18,8 @@ use crate::precision::device::Device;
 use crate::precision::distributions::mean_square_quantile;
 use crate::precision::model::{Description, Mean, Quantity, signed_root};
 use crate::precision::{
-    Analysis, Design, Engine, Method, Name, Options, Prior, Sample, Squares, Structure, doubts,
-    nuts,
+    Analysis, Design, Engine, Method, Name, Options, Prior, Sample, Squares, Structure,
+    doubts::Findings, nuts,
 };
 use crate::{Flag, Summary};
 
@@ -183,11 +183,12 @@ impl<'a> Posterior<'a> {
         let of_cells = Options { mu_prior: Prior::Reference, ..options.clone() };
         let sample = within_cells(study);
         let device = Device::new(&sample, &of_cells)?;
-        let mut flags = doubts::flags(&sample, &device, &of_cells);
+        let findings = Findings::of(&sample, &device, &of_cells);
+        let (mut flags, outliers) = (findings.flags(), findings.outliers);
         flags.extend(self.flag.clone());
         let reason = (options.engine == Engine::Nuts)
             .then(|| "Importance sampling ran in place of NUTS, which takes one factor".into());
-        Ok(Analysis { flags, reason, classical: device.classical(), ..sampled.analysis })
+        Ok(Analysis { flags, outliers, reason, classical: device.classical(), ..sampled.analysis })
     }
 }
 

@@ -44,6 +44,7 @@ pub use levels::Level;
 pub use plan::{Goal, Growth, Plan};
 pub use profile::ProfilePoint;
 
+use super::{Analysis, Noise};
 use crate::FlagKind;
 
 /// The model and the questions of a study.
@@ -109,16 +110,23 @@ pub fn analyse(study: &Study, options: &Options) -> Result<Answer, Error> {
         None => None,
     };
     let mut answer = match &study.design {
+        Design::Repeats if study.is_summarised => {
+            let model = super::Options { noise: Noise::Independent, ..options.model.clone() };
+            Answer::new(super::analyse(&study.sample(), &model)?)
+        }
         Design::Repeats => Answer::new(super::analyse(&study.sample(), &options.model)?),
         Design::Specimens(_) => profile::analyse(study, options)?,
         Design::Nested { site, .. } => nested::analyse(study, site.is_some(), options)?,
         Design::Gauge { .. } => gauge::analyse(study, options)?,
     };
-    let flags = &mut answer.analysis.flags;
+    let Analysis { flags, outliers, without_outliers, noise_change, .. } = &mut answer.analysis;
     if study.is_summarised {
         // These are about single readings, which are stand-ins here.
-        use FlagKind::{CoarseResolution, Drift, Outlier};
-        flags.retain(|flag| !matches!(flag.kind, CoarseResolution | Drift | Outlier));
+        use FlagKind::{CoarseResolution, Drift, NoiseChange, Outlier, Sorted};
+        flags.retain(|flag| {
+            !matches!(flag.kind, CoarseResolution | Drift | NoiseChange | Outlier | Sorted)
+        });
+        (*outliers, *without_outliers, *noise_change) = Default::default();
     }
     flags.extend(pooled);
     Ok(answer)

@@ -139,6 +139,10 @@ impl Precision<'_> {
             Kind::Specimens => " are normal around the mean of their specimen",
             _ => " are normal with SD sigma, and each factor adds a normal effect",
         };
+        if self.analysis.effective_n.is_some_and(|worth| worth < self.analysis.n as f64) {
+            model +=
+                "; they count for fewer if their noise is filtered, wanders or has heavy tails";
+        }
         if let Some(step) = self.options.resolution {
             model += &format!("; they are rounded to steps of {}", given(step));
         }

@@ -1,10 +1,12 @@
 //! A device's precision in words.
 
 use super::{Kind, Precision, VERDICTS, limited};
-use crate::Summary;
-use crate::precision::{Anova, Assessment, Estimate, Limit, Name, Verdict, cv};
+use crate::precision::{
+    Anova, Assessment, Estimate, Limit, Name, Outlier, Verdict, cv, two_digits,
+};
 use crate::report::account::{Account, Grid};
 use crate::report::digits::{self, Place, Rounded, chance, count, significant};
+use crate::{FlagKind, Summary};
 
 impl Precision<'_> {
     /// An account that so far has the verdicts, the worst first. `scope` says where a limit must hold,
@@ -30,8 +32,11 @@ impl Precision<'_> {
     /// Adds the scatter and the next reading, in words and in a table.
     pub(in crate::report) fn add_estimates(&self, account: &mut Account) {
         account.answer.push(scatter(self));
-        account.answer.extend(future(self));
+        account
+            .answer
+            .extend(worth(self).into_iter().chain(without_outliers(self)).chain(future(self)));
         account.tables.push(estimates(self));
+        account.tables.extend(outliers(self));
     }
 
     /// Adds the classical figures of runs, beside their verification limits.
@@ -111,7 +116,10 @@ fn verdict(
 /// What would settle a verdict that is undecided.
 fn more(assessment: Assessment) -> Option<String> {
     (assessment.verdict == Verdict::Undecided).then(|| match assessment.more_readings {
-        Some(more) => format!(" About {} should decide it.", count(about(more), "more reading")),
+        Some(more) => format!(
+            " About {} would give an even chance of a verdict.",
+            count(about(more), "more reading")
+        ),
         None => " It lies so near the limit that more readings are unlikely to decide it.".into(),
     })
 }
@@ -167,6 +175,51 @@ fn scatter(report: &Precision<'_>) -> String {
         );
     }
     text
+}
+
+fn worth(report: &Precision<'_>) -> Option<String> {
+    let analysis = report.analysis;
+    analysis.flags.iter().find(|flag| flag.kind == FlagKind::Correlated)?;
+    let (readings, worth) =
+        (count(analysis.n, "reading"), two_digits(analysis.effective_n?) as usize);
+    Some(format!(
+        "These {readings} are worth about {}, and every interval here allows for that.",
+        count(worth, "independent one")
+    ))
+}
+
+fn without_outliers(report: &Precision<'_>) -> Option<String> {
+    let (without, unit) = (report.analysis.without_outliers?, report.model_unit());
+    let (sd, scale) = (
+        Rounded::positive(&without.sigma),
+        if report.options.log { " of ln(reading)" } else { "" },
+    );
+    let mean = without
+        .mu
+        .as_ref()
+        .map(Rounded::of)
+        .map(|mu| format!(", and the mean {}{unit} ({})", mu.median, mu.interval()));
+    Some(format!(
+        "That includes {}. For the other {} alone, the SD{scale} is about {}{unit} ({}){}.",
+        count(report.analysis.outliers.len(), "outlier"),
+        count(without.n, "reading"),
+        sd.median,
+        sd.interval(),
+        mean.unwrap_or_default(),
+    ))
+}
+
+fn outliers(report: &Precision<'_>) -> Option<Grid> {
+    const MOST_LISTED: usize = 20;
+    let all = &report.analysis.outliers;
+    let row = |outlier: &Outlier| [format!("line {}", outlier.line), digits::given(outlier.value)];
+    let rest = all
+        .len()
+        .checked_sub(MOST_LISTED + 1)
+        .map(|rest| [format!("{} more", rest + 1), "in the JSON".into()]);
+    (!all.is_empty()).then(|| {
+        Grid::new(["Outlier", "reading"], all.iter().take(MOST_LISTED).map(row).chain(rest))
+    })
 }
 
 fn exponential(summary: &Summary) -> Summary {
