@@ -2,14 +2,14 @@
 
 #![no_main]
 
-use bayeslet::input::{DecimalMark, Error, Select, Table};
+use bayeslet_input::{DecimalMark, Error, Select, Table};
 
-fn read(table: &Table, request: u8) -> Result<(), Error> {
+fn read(table: &Table, request: u8, label: &str) -> Result<(), Error> {
     match request {
         0..4 => {
             let select = Select {
                 column: (request == 1).then(|| "2".into()),
-                groups: (request == 2).then(|| "run".into()).into_iter().collect(),
+                groups: (request == 2).then(|| label.into()).into_iter().collect(),
                 positive: request == 3,
             };
             let readings = table.readings(&select)?;
@@ -42,9 +42,10 @@ fn read(table: &Table, request: u8) -> Result<(), Error> {
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some((&choice, text)) = bytes.split_first() else { return };
     let marks = [None, None, Some(DecimalMark::Point), Some(DecimalMark::Comma)];
-    let table =
-        Table::from_reader(text).unwrap().with_decimal_mark(marks[usize::from(choice / 8 % 4)]);
-    if let Err(error) = read(&table, choice % 8) {
+    // Damaged gzip is refused as it is opened.
+    let Ok(table) = Table::from_reader(text) else { return };
+    let table = table.with_decimal_mark(marks[usize::from(choice / 8 % 4)]);
+    if let Err(error) = read(&table, choice % 8, ["run", "label", "1", "run"][usize::from(choice / 64)]) {
         assert!(!error.to_string().contains(char::is_control));
     }
 });

@@ -23,6 +23,8 @@ pub struct Capture {
     pub lost: u64,
     /// The frames of a later version of the format.
     pub later_version: u64,
+    /// The IDs whose frames cannot all come from one run of one device, in order.
+    pub shared: Vec<u32>,
 }
 
 /// What one device sent.
@@ -45,8 +47,8 @@ impl Capture {
             match frame {
                 Ok(frame) => {
                     let key = (frame.sender.device, frame.sender.series);
-                    let (fullest, numbers) = all_series.entry(key).or_insert((frame, Vec::new()));
-                    numbers.push(frame.sender.sequence);
+                    let (fullest, sent) = all_series.entry(key).or_insert((frame, Vec::new()));
+                    sent.push(Sent::of(&frame, capture.frames));
                     // After a reset a device may go back to an older state, so the last is not the best.
                     if frame.digest.count >= fullest.digest.count {
                         *fullest = frame;
@@ -60,8 +62,14 @@ impl Capture {
             }
         }
         capture.repeated = capture.frames - all_series.len() as u64;
-        for ((id, _), (fullest, numbers)) in all_series {
-            let lost = missing(numbers);
+        let mut spans = BTreeMap::<u32, Vec<_>>::new();
+        for ((id, _), (fullest, mut sent)) in all_series {
+            if sent.len() > 2 && sent.is_sorted_by(|a, b| a.sequence < b.sequence) {
+                spans.entry(id).or_default().push((sent[0].arrival, sent[sent.len() - 1].arrival));
+            }
+            sent.sort_unstable();
+            capture.shared.extend(has_two_senders(&sent).then_some(id));
+            let lost = missing(&sent);
             capture.lost += lost;
             match capture.devices.last_mut().filter(|source| source.id == id) {
                 Some(source) => {
@@ -71,6 +79,13 @@ impl Capture {
                 None => capture.devices.push(Source { id, series: vec![fullest], lost }),
             }
         }
+        // A device ends one series before it starts the next.
+        for (id, mut spans) in spans {
+            spans.sort_unstable();
+            capture.shared.extend(spans.windows(2).any(|two| two[1].0 < two[0].1).then_some(id));
+        }
+        capture.shared.sort_unstable();
+        capture.shared.dedup();
         capture
     }
 
@@ -95,10 +110,40 @@ fn frames(bytes: &[u8]) -> impl Iterator<Item = Result<Telemetry, wire::Error>> 
     bytes.iter().chain(&[0]).filter_map(move |&byte| receiver.push(byte).map(wire::restore))
 }
 
-/// The sequence numbers that never came, in whatever order and however often the others did.
-fn missing(mut numbers: Vec<u32>) -> u64 {
-    numbers.sort_unstable();
-    let gaps = numbers.windows(2).map(|pair| (pair[1] - pair[0]).saturating_sub(1));
+/// What tells one frame of a series from another.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Sent {
+    sequence: u32,
+    /// The count, and the bits of the SD and the mean.
+    content: (u32, u32, Option<u64>),
+    /// How many frames came before it.
+    arrival: u64,
+}
+
+impl Sent {
+    fn of(Telemetry { sender, digest, .. }: &Telemetry, arrival: u64) -> Self {
+        let mean = digest.mean.map(|mean| mean.to_f64().to_bits());
+        Self {
+            sequence: sender.sequence,
+            content: (digest.count, digest.sd.to_bits(), mean),
+            arrival,
+        }
+    }
+}
+
+/// Whether the sorted frames of a series disagree from the first on, or at most of its numbers.
+///
+/// A device that goes back to a saved state sends only a few later numbers twice.
+fn has_two_senders(sent: &[Sent]) -> bool {
+    let numbers = || sent.chunk_by(|a, b| a.sequence == b.sequence);
+    let disagree = |same: &[Sent]| same[0].content != same[same.len() - 1].content;
+    numbers().take(1).any(disagree)
+        || 2 * numbers().filter(|same| disagree(same)).count() > numbers().count()
+}
+
+/// The sequence numbers that never came, however often the others did. `sent` is sorted.
+fn missing(sent: &[Sent]) -> u64 {
+    let gaps = sent.windows(2).map(|pair| (pair[1].sequence - pair[0].sequence).saturating_sub(1));
     // A gap of half the range is the counter's wrap.
     gaps.filter(|&gap| gap < 1 << 31).map(u64::from).sum()
 }

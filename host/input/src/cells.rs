@@ -33,6 +33,7 @@ impl Separator {
             Self::Nothing => None,
             Self::Gaps => text.find("  "),
             Self::Spaces => text.bytes().position(|byte| byte == b' ' || byte == b'\t'),
+            _ if text.len() > 16 => memchr(self as u8, text.as_bytes()),
             _ => text.bytes().position(|byte| byte == self as u8),
         };
         end.unwrap_or(text.len())
@@ -103,7 +104,11 @@ impl<'a> Iterator for Lines<'a> {
             let cell_end = |at: usize, end: usize| at + separator.cell_length(&all[at..end]);
             let mut stop = cell_end(at, end);
             let mut cell = trim(&all[at..stop]);
-            if cell.starts_with('"') {
+            if let [b'"', inner @ .., b'"'] = cell.as_bytes()
+                && !inner.contains(&b'"')
+            {
+                cell = trim(&cell[1..cell.len() - 1]);
+            } else if cell.starts_with('"') {
                 let open = at + memchr(b'"', &all.as_bytes()[at..])? + 1;
                 let limit = if is_comment || separator.is_blank() { end } else { all.len() };
                 if let Some(close) = closing_quote(&all[open..limit], separator).map(|n| open + n) {

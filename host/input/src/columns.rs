@@ -95,11 +95,17 @@ impl Profile {
         let is_steady =
             mean_step > 0.0 && steps().all(|step| (step / mean_step - 1.0).abs() < 0.25);
         let rises = values.len() > 1 && steps().all(|step| step > 0.0);
-        let is_time = (is_named(words::names_time)
-            || at == 0 && unit.is_some_and(|unit| units::shift(unit, "s").is_some()))
-            && mean_step > 0.0
+        // Whole numbers with a unit that never fall, such as `0h` and `2h`, mark times or doses.
+        let are_doses = mark.is_none()
+            && parsed.iter().all(|parsed| !parsed.unit.is_empty())
             && values.is_sorted()
-            && (name != Some("t") || rises && values.len() > 2)
+            && mean_step > 0.0;
+        let is_time = are_doses
+            || (is_named(words::names_time)
+                || at == 0 && unit.is_some_and(|unit| units::shift(unit, "s").is_some()))
+                && mean_step > 0.0
+                && values.is_sorted()
+                && (name != Some("t") || rises && values.len() > 2)
             || is_steady && values.len() > 4
             || at == 0 && rises && (values.len() > 7 || is_whole && values[0] > 1e9);
         // A number with a word after it, or a fraction among words, is a reading gone wrong.
@@ -125,7 +131,8 @@ impl Profile {
             words::of(name).any(|word| word.starts_with("uni") || word == "einheit")
         });
         let are_letters = cells.iter().all(|cell| cell.len() == 1);
-        let is_all_units = known_units == cells.len() && (may_be_units || !are_letters);
+        let is_all_units = known_units == cells.len()
+            && (!are_letters || may_be_units && (name.is_some() || levels == 1));
         let holds_units = known_units > 0
             && (is_all_units || may_be_units && !are_letters && 2 * known_units > cells.len());
         let has_bound = cells.iter().any(|cell| cell.starts_with(['<', '>', '≤', '≥']));

@@ -27,6 +27,11 @@ impl Groups {
         Self::of_keys(self.of_row.iter().zip(&inner.of_row), name)
     }
 
+    /// The groups that all these labels make together, if there are any.
+    pub fn join_all(labels: impl IntoIterator<Item = Self>) -> Option<Self> {
+        labels.into_iter().reduce(|outer, inner| outer.join(&inner))
+    }
+
     pub(crate) fn retain(&mut self, is_kept: impl Fn(usize) -> bool) {
         let kept = (0..self.of_row.len()).filter(|&row| is_kept(row)).map(|row| self.of_row[row]);
         *self = Self::of_keys(kept, |group| self.names[group as usize].clone());

@@ -4,7 +4,7 @@ use crate::cells::{self, Dialect, Separator, filled, unescape};
 use crate::columns::{self, Profile};
 use crate::log::Log;
 use crate::number::{self, DecimalMark, is_digits, is_number, starts_with_digit};
-use crate::shape::Shape;
+use crate::shape::{SAMPLE, Shape};
 use crate::source::{Block, Source};
 use crate::{CellProblem, Error, Kind, Reason, RowProblem, list, words};
 
@@ -87,7 +87,8 @@ impl Layout {
 
     /// The layout of a log, if labels explain the lines as well as the `table` does.
     fn of_log(head: &str, dialect: Dialect, table: &Shape, wanted: &[&str]) -> Option<Self> {
-        let lines: Vec<_> = dialect.lines(head, 1).filter(|line| !line.is_comment).collect();
+        let lines: Vec<_> =
+            dialect.lines(head, 1).filter(|line| !line.is_comment).take(SAMPLE).collect();
         let log =
             Log::find(&lines.iter().map(|line| line.text).collect::<Vec<_>>(), dialect, wanted);
         let is_spaced = table.dialect.separator.is_blank();
@@ -103,7 +104,7 @@ impl Layout {
             .filter(|row| support > 2 && row.line < start && row.text.contains([':', '=']))
             .count();
         if support < 2
-            || 3 * support + 2 * settings < 2 * table.support
+            || 4 * support + 3 * settings < 3 * table.support
             || is_by_position
             || is_headed
         {
@@ -236,6 +237,7 @@ fn habits(head: &str) -> Result<(Dialect, usize), Error> {
     let lines: Vec<_> = dialect
         .lines(head, 1)
         .filter(|line| line.text.contains(|c: char| c.is_ascii_digit()))
+        .take(SAMPLE)
         .collect();
     // The last ones, since a long preamble has habits of its own.
     let lines = &lines[lines.len() / 2..];

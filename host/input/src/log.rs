@@ -208,9 +208,18 @@ impl Log {
         cells: &mut Vec<Cell<'a>>,
         row: &mut Vec<&'a str>,
     ) -> bool {
-        split(line, self.dialect, cells);
         row.clear();
         row.resize(self.labels.len(), "");
+        // The quick way for the commonest line, a known label and a plain number.
+        let start = line.bytes().rposition(|byte| !matches!(byte, b'0'..=b'9' | b'.' | b'-'));
+        let (label, text) = line.split_at_checked(start.map_or(0, |at| at + 1)).unwrap_or_default();
+        if let Some(label) = label.trim_ascii_end().strip_suffix([':', '='])
+            && let Some(at) = self.labels.iter().position(|known| known == label)
+        {
+            row[at] = text;
+            return true;
+        }
+        split(line, self.dialect, cells);
         let mut next = 0;
         for cell in cells {
             let free = |label: &str| {

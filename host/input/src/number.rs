@@ -60,9 +60,18 @@ pub(crate) fn parse(cell: &str, mark: Option<DecimalMark>) -> Option<Parsed<'_>>
             unit: "",
         });
     }
-    parse_with_comma(cell)
-        .filter(|_| mark != Some(DecimalMark::Point))
+    parse_with_unit(cell)
+        .filter(|_| mark != Some(DecimalMark::Comma))
+        .or_else(|| parse_with_comma(cell).filter(|_| mark != Some(DecimalMark::Point)))
         .or_else(|| parse_spelt(cell, mark))
+}
+
+/// The quick way for a plain number with a unit.
+fn parse_with_unit(cell: &str) -> Option<Parsed<'_>> {
+    let (number, rest) = cell.split_at(cell.bytes().rposition(|byte| byte.is_ascii_digit())? + 1);
+    let unit = units::leading(Some(rest.trim_ascii_start()).filter(|rest| !rest.is_empty())?)?;
+    let reading = Reading::Value(number.parse().ok().filter(|value: &f64| value.is_finite())?);
+    Some(Parsed { reading, clue: lone_mark_clue(number.as_bytes(), DecimalMark::Point), unit })
 }
 
 /// The quick way for a plain number with a decimal comma.
@@ -119,7 +128,11 @@ fn parse_spelt(cell: &str, given: Option<DecimalMark>) -> Option<Parsed<'_>> {
         plain.extend([if is_small { "e-" } else { "e" }, &exponent[..exponent.len() - rest.len()]]);
     }
     let value = plain.parse().ok().filter(|value: &f64| value.is_finite())?;
-    let unit = if rest.is_empty() { rest } else { units::leading(rest.trim_start())? };
+    let unit = if rest.is_empty() {
+        rest
+    } else {
+        units::leading(rest.trim_start()).filter(|_| !digits.ends_with(','))?
+    };
     Some(Parsed { reading: reading(if is_negative { -value } else { value }), clue, unit })
 }
 

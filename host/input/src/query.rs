@@ -212,7 +212,7 @@ impl Data {
         let readings = Readings {
             values: numbers.readings().collect(),
             column: numbers.heading,
-            groups: self.labels.into_iter().reduce(|outer, inner| outer.join(&inner)),
+            groups: Groups::join_all(self.labels),
             skipped: self.record.skipped,
         };
         (readings, self.record)

@@ -94,11 +94,7 @@ impl<'a> Scan<'a> {
             summaries::unlabelled(&all.values, is_after_gap)
                 .map_or(Ok(()), |row| Err(refuse(row)))?;
         }
-        let separate = self
-            .separate
-            .iter()
-            .map(|&at| labels[at].clone())
-            .reduce(|outer, inner| outer.join(&inner));
+        let separate = Groups::join_all(self.separate.iter().map(|&at| labels[at].clone()));
         (0..width).try_for_each(|at| self.convert(at, &mut all, &summaries, separate.as_ref()))?;
         if !summaries.is_empty() {
             let is_kept = |row: usize| summaries.binary_search(&row).is_err();
@@ -377,7 +373,7 @@ impl<'a> Scan<'a> {
                         leading
                             .as_deref()
                             .into_iter()
-                            .chain([headed])
+                            .chain((changes.len() > 1).then_some(headed))
                             .find(|to| units::shift(unit, to).is_some())
                     };
                     let (target, first) =

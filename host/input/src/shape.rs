@@ -8,6 +8,8 @@ use crate::{units, words};
 
 /// A header is looked for among this many lines.
 const MOST_PREAMBLE: usize = 300;
+/// The layout is judged from this many lines, comments aside.
+pub(crate) const SAMPLE: usize = 1200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Class {
@@ -234,8 +236,9 @@ impl<'a> Shape<'a> {
     /// Whether a row above the `first` whole one is data too, with a gap or a word for its number.
     fn is_spoilt_row(&self, rows: &[Row], at: usize, first: usize) -> bool {
         let (row, cells) = (&rows[at], || self.numeric.iter().map(|&column| rows[at].cell(column)));
-        let stands_in =
-            |cell: &str| cell != "Na" && words::is_missing(cell) || words::is_spoilt(cell);
+        let stands_in = |cell: &str| {
+            cell != "Na" && words::is_missing(cell) || words::is_spoilt(cell) && !is_number(cell)
+        };
         let is_dashes = self.width > 1
             && row.cells.iter().all(|cell| cell.is_empty() || *cell == "-" || units::is_unit(cell));
         if row.classes[0] == Class::Number
@@ -246,7 +249,10 @@ impl<'a> Shape<'a> {
         // Otherwise only a header above it tells that it is not the header itself.
         let is_header = |above: &Row| {
             let is_sentence = self.width == 1
-                && (above.text.split(' ').count() > 3 || above.text.ends_with(['.', '!']));
+                && (is_stamp(above.text)
+                    || units::split_name(above.text).0.split(' ').count() > 2
+                    || above.text.split(' ').skip(1).any(words::names_readings)
+                    || above.text.ends_with(['.', '!']));
             above.cells.len() >= self.width && !is_sentence
         };
         let label = rows
@@ -346,7 +352,7 @@ fn rows<'a>(head: &'a str, dialect: Dialect, wanted: &[&str]) -> Vec<Row<'a>> {
     };
     let (mut lines, mut follows_blank) = (dialect.lines(head, 1), false);
     let (mut rows, mut comments) = (Vec::new(), Vec::new());
-    while let Some(line) = lines.next() {
+    while let Some(line) = lines.next().filter(|_| rows.len() < SAMPLE) {
         let mut cells = filled(&lines.cells).to_vec();
         let is_blank = cells.is_empty();
         if line.is_comment
@@ -387,7 +393,7 @@ fn named_header(rows: &[Row], wanted: &[&str]) -> Option<usize> {
     let score = |row: &Row| {
         // A small number is a position. A large one, such as a year, is a name.
         let holds = |name: &&&str| match name.parse::<usize>() {
-            Ok(position) => position > row.cells.len() && row.cells.contains(name),
+            Ok(position) => position > row.cells.len().max(99) && row.cells.contains(name),
             Err(_) => {
                 row.count(Class::Number) < row.count(Class::Word)
                     && row.cells.iter().any(|cell| words::is_called(cell, name))
@@ -416,16 +422,27 @@ fn named_header(rows: &[Row], wanted: &[&str]) -> Option<usize> {
     )
 }
 
-/// The first row below the last header that has only settings above it.
+/// The first row below the last header, or else blank line, that has only settings above it.
 fn below_settings(rows: &[Row]) -> Option<usize> {
     let is_below_header = |&at: &usize| {
         let (header, row) = (&rows[at - 1], &rows[at]);
         !header.has_number() && row.has_number() && header.cells.len() >= row.cells.len().min(2)
     };
-    (1..rows.len().min(MOST_PREAMBLE))
-        .rev()
+    let is_below_blank = |&at: &usize| {
+        let is_header =
+            |row: &Row| row.cells.len() > 1 && !row.text.contains(|c: char| c.is_ascii_digit());
+        rows[at].follows_blank
+            && rows[at].has_number()
+            && rows[at - 1].has_number()
+            && !rows[at - 1].is_near(&rows[at..])
+            && !rows[..at].iter().any(is_header)
+    };
+    let is_start = |&at: &usize| are_settings(&rows[..at], &rows[at..]);
+    let places = || (1..rows.len().min(MOST_PREAMBLE)).rev();
+    places()
         .filter(is_below_header)
-        .find(|&at| are_settings(&rows[..at], &rows[at..]))
+        .find(is_start)
+        .or_else(|| places().filter(is_below_blank).find(is_start))
 }
 
 /// Whether the numbers in `rows` are each a setting with a name of its own, unlike those of `data`.

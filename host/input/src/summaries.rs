@@ -108,7 +108,7 @@ impl Sums {
             sd / mean,
         ];
         let others = [mean, mean * count, count, self.weighted / self.weight];
-        count > 1.0 && spreads.into_iter().chain(others).any(|exact| rounds_to(exact, value))
+        sd > 0.0 && spreads.into_iter().chain(others).any(|exact| rounds_to(exact, value))
     }
 }
 

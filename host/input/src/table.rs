@@ -305,7 +305,7 @@ impl Table {
     pub fn read_spreads(&self, devices: &[&str]) -> Result<(Spreads, Record), Error> {
         let query = Query::new().number("n", Domain::Count).number("sd", Domain::NonNegative);
         let Data { numbers, labels, record, .. } = self.read(&query.labels(devices))?;
-        let groups = labels.into_iter().reduce(|outer, inner| outer.join(&inner));
+        let groups = Groups::join_all(labels);
         let skipped_above = |row| {
             let skipped = [Reason::Missing, Reason::Overload]
                 .into_iter()

@@ -2,6 +2,9 @@
 
 /// The unit that starts the text after a number. A status may follow it, but no other number.
 pub(crate) fn leading(text: &str) -> Option<&str> {
+    if prefixed(text).is_some() {
+        return Some(text);
+    }
     let mut words = text.split(' ').filter(|word| !word.is_empty());
     let first = words.next().filter(|word| is_unit(word))?;
     let second = words.clone().next().filter(|second| continues(first, second));
@@ -18,8 +21,10 @@ pub(crate) fn continues(first: &str, second: &str) -> bool {
 }
 
 pub(crate) fn is_unit(word: &str) -> bool {
-    let is_known =
-        |part: &str| prefixed(part.trim_end_matches(['^', '2', '3', '²', '³'])).is_some();
+    let is_known = |part: &str| {
+        let base = part.trim_end_matches(['^', '2', '3', '²', '³']);
+        prefixed(if base.ends_with(['m', 's']) { base } else { part }).is_some()
+    };
     let parts = || word.split(['/', '·']);
     is_known(word)
         || word != "N/A" && (parts().all(is_known) || word.len() > 4 && parts().any(is_known))

@@ -2,7 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::number::is_number;
+use crate::number::{is_number, is_stamp};
 use crate::units;
 
 /// A name's words, in lower case.
@@ -76,6 +76,7 @@ pub(crate) fn is_spoilt(cell: &str) -> bool {
     let is_typo = cell.contains(char::is_numeric)
         && cell.chars().filter(|c| c.is_alphabetic()).count() <= 1
         && !cell.starts_with('=')
+        && !is_stamp(cell)
         && (!cell.starts_with(char::is_alphabetic) || cell.contains(['.', ',']));
     is_typo
         || digits.contains(['.', ',']) && is_number(digits)
@@ -91,8 +92,9 @@ pub(crate) fn is_spoilt(cell: &str) -> bool {
 pub(crate) fn may_be_result(cell: &str) -> bool {
     let is_capitalised =
         cell.starts_with(char::is_uppercase) && !cell.chars().skip(1).any(char::is_uppercase);
-    let is_word =
-        cell.chars().all(char::is_alphabetic) && (!is_capitalised || cell.ends_with("ed"));
+    let is_word = cell.len() != 1
+        && cell.chars().all(char::is_alphabetic)
+        && (!is_capitalised || cell.ends_with("ed"));
     (is_word || of(cell).next().is_some_and(|first| is_among(&first, "no not too")))
         && !is_among(cell, "ready ok done start started begin connected initialized")
         && !names_readings(cell)
@@ -109,7 +111,10 @@ pub(crate) fn is_log_level(word: &str) -> bool {
 
 /// Whether a label names a statistic: `Some(true)` if it can hardly name anything else.
 pub(crate) fn names_statistic(label: &str) -> Option<bool> {
-    match label.trim_matches(|c: char| !c.is_alphabetic()).to_lowercase().as_str() {
+    let (word, mut buffer) = (label.trim_matches(|c: char| !c.is_alphabetic()), [0; 20]);
+    let lower = buffer.get_mut(..word.len())?;
+    lower.iter_mut().zip(word.bytes()).for_each(|(lower, byte)| *lower = byte.to_ascii_lowercase());
+    match str::from_utf8(lower).ok()? {
         "total" | "totals" | "grand total" | "sum" | "mean" | "average" | "avg" | "median"
         | "stdev" | "std dev" | "std" | "standard deviation" | "overall" | "summe"
         | "mittelwert" | "gesamt" | "moyenne" | "promedio" => Some(true),

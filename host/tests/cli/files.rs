@@ -78,3 +78,37 @@ fn a_closed_pipe_is_no_crash() {
         assert_eq!((output.status.code(), &*output.stderr), (Some(0), &b""[..]), "{arguments}");
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_failed_answer_changes_no_file() {
+    let folder = Folder::new().with("u.csv", "old");
+    let (files, full) = (folder.file_count(), fs::File::create("/dev/full").unwrap());
+    let output = folder.command("precision k.txt --report u.csv").stdout(full).output();
+    assert_eq!(output.unwrap().status.code(), Some(2));
+    assert_eq!((&*folder.read("u.csv"), folder.file_count()), ("old", files));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_run_leaves_nothing() {
+    use std::io::Read;
+    // The files are complete once the answer starts, and an answer this long waits for its reader.
+    let rows: String = (0..3000).map(|id| format!("{id},4,0.{}\n", 10 + id % 7)).collect();
+    let folder = Folder::new().with("fleet.csv", format!("device,n,sd\n{rows}"));
+    let files = folder.file_count();
+    let mut child = folder.command("fleet fleet.csv --json --prior-out p.json").spawn().unwrap();
+    child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert_eq!(folder.file_count(), files);
+}
+
+#[test]
+fn a_replaced_file_keeps_its_other_names() {
+    let folder = Folder::new().with("a.html", "old");
+    fs::hard_link(folder.path("a.html"), folder.path("b.html")).unwrap();
+    folder.pipe("4.0 3.9 4.7", "precision - --report a.html").words();
+    // As `printf '4.0 3.9 4.7' | sha256sum` gives it.
+    let checksum = "08063bdbe928e3c88d9d4f4c8a65522ad848340bec7bb3f082fa0e91475a456d";
+    assert!(folder.read(if cfg!(unix) { "b.html" } else { "a.html" }).contains(checksum));
+}

@@ -2,3 +2,5 @@
 
 mod kinds;
 mod tables;
+#[cfg(feature = "workbooks")]
+mod workbooks;
