@@ -7,7 +7,8 @@ use bayeslet_core::wire::Digest;
 
 use super::{Capture, Error, Scale, Source, flags};
 use crate::Flag;
-use crate::input::{Reading, Readings, Spreads, skipped_flag};
+use crate::input::{Groups, Reading, Readings, Spreads, skipped_flag};
+use crate::precision::study::{Design, Factor, Study};
 
 /// The SDs and steps that a device's `f32` can work with.
 const SIZES: RangeInclusive<f64> = 1e-30..=1e30;
@@ -33,20 +34,35 @@ impl Device {
         Self { id: id.into(), n, degrees_of_freedom: n.saturating_sub(1), sd, step: None }
     }
 
-    /// Pools the device's series, each about its own mean.
-    fn of_source(source: &Source) -> Self {
-        let digests = || source.series.iter().map(|frame| frame.digest);
-        let degrees_of_freedom: u64 = digests().map(|one| u64::from(one.degrees_of_freedom)).sum();
-        let pooled = |size: fn(&Digest) -> f32| {
-            let square = |one| f64::from(size(&one)).powi(2) * f64::from(one.degrees_of_freedom);
-            (digests().map(square).sum::<f64>() / degrees_of_freedom.max(1) as f64).sqrt()
+    /// Pools series of readings, each about its own mean.
+    fn pooled(id: String, series: &[Self]) -> Self {
+        let degrees_of_freedom: u64 = series.iter().map(|one| one.degrees_of_freedom).sum();
+        let pooled = |size: fn(&Self) -> f64| {
+            let squares =
+                series.iter().map(|one| size(one).powi(2) * one.degrees_of_freedom as f64);
+            (squares.sum::<f64>() / degrees_of_freedom.max(1) as f64).sqrt()
         };
+        let (n, step) =
+            (series.iter().map(|one| one.n).sum(), pooled(|one| one.step.unwrap_or(0.0)));
+        match series {
+            [only] => Self { id, ..*only },
+            _ => Self {
+                id,
+                n,
+                degrees_of_freedom,
+                sd: pooled(|one| one.sd),
+                step: (step > 0.0).then_some(step),
+            },
+        }
+    }
+
+    /// One series, with no more degrees of freedom than its readings are worth.
+    pub(super) fn of_digest(digest: &Digest) -> Self {
+        let worth = digest.worth.map_or(u32::MAX, |worth| worth.degrees_of_freedom.round() as u32);
         Self {
-            id: source.id.to_string(),
-            n: digests().map(|one| u64::from(one.count)).sum(),
-            degrees_of_freedom,
-            sd: pooled(|one| one.sd),
-            step: Some(pooled(|one| one.step.unwrap_or(0.0))).filter(|&step| step > 0.0),
+            degrees_of_freedom: digest.degrees_of_freedom.min(worth).into(),
+            step: digest.step.map(f64::from),
+            ..Self::new("", digest.count.into(), digest.sd.into())
         }
     }
 
@@ -95,31 +111,59 @@ impl Fleet {
         scale: Scale,
         resolution: Option<f64>,
     ) -> Result<Self, Error> {
+        Self::from_specimens(readings, None, scale, resolution)
+    }
+
+    /// The same, where each device read several `specimens`, each with a mean of its own.
+    pub fn from_specimens(
+        readings: &Readings,
+        specimens: Option<&Groups>,
+        scale: Scale,
+        resolution: Option<f64>,
+    ) -> Result<Self, Error> {
         check_resolution(resolution)?;
-        let groups = readings.groups.as_ref().ok_or(Error::NoLabels)?;
+        let devices = readings.groups.as_ref().ok_or(Error::NoLabels)?;
+        let labels_all = |groups: &Groups| {
+            let is_named = |&group: &u32| (group as usize) < groups.names.len();
+            groups.of_row.len() == readings.values.len() && groups.of_row.iter().all(is_named)
+        };
+        if !labels_all(devices) || !specimens.is_none_or(labels_all) {
+            return Err(Error::NoLabels);
+        }
+        let joined = specimens.map(|specimens| devices.join(specimens));
+        let groups = joined.as_ref().unwrap_or(devices);
         let mut tallies = vec![Tally::default(); groups.names.len()];
-        for (&reading, &group) in readings.values.iter().zip(&groups.of_row) {
-            let tally = tallies.get_mut(group as usize).ok_or(Error::NoLabels)?;
+        let mut censored = vec![false; devices.names.len()];
+        for ((&reading, &group), &device) in
+            readings.values.iter().zip(&groups.of_row).zip(&devices.of_row)
+        {
+            let tally = &mut tallies[group as usize];
+            tally.device = device as usize;
             match (reading, scale) {
                 (Reading::Value(value), Scale::Linear) => tally.push(value),
                 (Reading::Value(value), Scale::Log) if value > 0.0 => tally.push(value.ln()),
                 (Reading::Value(_), Scale::Log) => {
-                    let id = groups.names[group as usize].clone();
+                    let id = devices.names[tally.device].clone();
                     let problem = "the log scale needs readings above zero";
                     return Err(Error::Device { id, problem });
                 }
-                (Reading::Below(_) | Reading::Above(_), _) => tally.censored = true,
+                (Reading::Below(_) | Reading::Above(_), _) => censored[tally.device] = true,
             }
         }
-        let device = |(id, tally): (&String, Tally)| {
+        let mut series = vec![Vec::new(); devices.names.len()];
+        for tally in tallies {
             let step = resolution.map(|step| match scale {
                 Scale::Linear => step,
                 Scale::Log => step / tally.mean.exp(),
             });
-            (Device { step, ..Device::new(id, tally.count, tally.sd()) }, tally.censored)
-        };
-        let devices = groups.names.iter().zip(tallies).map(device);
-        Self::without_censored(scale, devices, skipped_flag(readings.skipped))
+            series[tally.device].push(Device { step, ..Device::new("", tally.count, tally.sd()) });
+        }
+        let devices = devices
+            .names
+            .iter()
+            .zip(series)
+            .map(|(id, series)| Device::pooled(id.clone(), &series));
+        Self::without_censored(scale, devices.zip(censored), skipped_flag(readings.skipped))
     }
 
     /// From each device's count and SD. The SDs and the `resolution` are on `scale`.
@@ -153,9 +197,13 @@ impl Fleet {
             (linear, log) => return Err(Error::MixedScales { linear, log }),
         };
         let device = |source: &Source| {
-            (Device::of_source(source), source.series.iter().any(|one| one.digest.censored > 0))
+            let series: Vec<_> =
+                source.series.iter().map(|frame| Device::of_digest(&frame.digest)).collect();
+            let is_censored = source.series.iter().any(|frame| frame.digest.censored > 0);
+            (Device::pooled(source.id.to_string(), &series), is_censored)
         };
-        Self::without_censored(scale, capture.devices.iter().map(device), flags::losses(capture))
+        let flags = flags::losses(capture).into_iter().chain(flags::shared(capture));
+        Self::without_censored(scale, capture.devices.iter().map(device), flags)
     }
 
     /// Whether the sigmas are those of the readings or of their logarithms.
@@ -172,15 +220,33 @@ impl Fleet {
     fn without_censored(
         scale: Scale,
         devices: impl Iterator<Item = (Device, bool)>,
-        flag: Option<Flag>,
+        flags: impl IntoIterator<Item = Flag>,
     ) -> Result<Self, Error> {
         let (mut kept, mut censored) = (Vec::new(), Vec::new());
         for (device, is_censored) in devices {
             if is_censored { &mut censored } else { &mut kept }.push(device);
         }
-        let flags = flag.into_iter().chain(flags::censored(&censored)).collect();
+        let flags = flags.into_iter().chain(flags::censored(&censored)).collect();
         Ok(Self { flags, ..Self::new(scale, kept)? })
     }
+}
+
+/// The name of one of the `others` that explains the scatter within devices and specimens.
+///
+/// It should then label specimens too, or each device's SD takes in their differences.
+pub fn forgotten_label(
+    readings: &Readings,
+    specimens: Option<&Groups>,
+    others: Vec<(String, Groups)>,
+    scale: Scale,
+) -> Option<String> {
+    others.first()?;
+    let within = Groups::join_all(readings.groups.iter().chain(specimens).cloned())?;
+    let design = Design::Specimens(vec![Factor::of_groups("device", within)]);
+    let mut others = others.into_iter().map(|(name, levels)| Factor::of_groups(name, levels));
+    let study =
+        others.try_fold(Study::new(readings.values.clone(), design).ok()?, Study::with_other);
+    Some(study.ok()?.forgotten_factor(scale == Scale::Log)?.0)
 }
 
 fn check_resolution(resolution: Option<f64>) -> Result<(), Error> {
@@ -196,7 +262,7 @@ struct Tally {
     count: u64,
     mean: f64,
     squares: f64,
-    censored: bool,
+    device: usize,
 }
 
 impl Tally {

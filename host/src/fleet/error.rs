@@ -8,7 +8,7 @@ use crate::{deconvolve, mixture};
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say what each variant and field means")]
 pub enum Error {
-    #[error("the readings are not labelled with their devices")]
+    #[error("the readings are not all labelled with their devices and specimens")]
     NoLabels,
     #[error("device {0:?} is listed twice: give one row for each device")]
     Repeated(String),

@@ -23,6 +23,16 @@ pub(super) fn losses(capture: &Capture) -> Option<Flag> {
     (damaged + lost + later_version > 0).then(|| Flag::new(FlagKind::LostFrames, message))
 }
 
+pub(super) fn shared(capture: &Capture) -> Option<Flag> {
+    let ids: Vec<String> = capture.shared.iter().map(u32::to_string).collect();
+    let message = format!(
+        "The frames of {} cannot come from one run of one device, so readings were lost or mixed. \
+         Give each device an ID of its own, and a new series whenever it starts from empty.",
+        named(ids.iter())?
+    );
+    Some(Flag::new(FlagKind::SharedId, message))
+}
+
 pub(super) fn censored(devices: &[Device]) -> Option<Flag> {
     let devices = named(devices.iter().map(|device| &device.id))?;
     let message = format!(

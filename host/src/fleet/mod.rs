@@ -27,8 +27,8 @@ mod recompute;
 pub use analysis::{Analysis, Band, DeviceResult, Options};
 pub use bayeslet_core::precision::Scale;
 pub use capture::{Capture, Source};
-pub use devices::{Device, Fleet};
+pub use devices::{Device, Fleet, forgotten_label};
 pub use error::Error;
-pub use recompute::recompute;
+pub use recompute::{Recomputation, SeriesResult, recompute};
 
 pub use crate::prior_table::{PriorTable, TableError};

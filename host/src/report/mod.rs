@@ -14,7 +14,7 @@ mod study;
 pub use account::Account;
 pub use crosscheck::Crosscheck;
 pub use deconvolve::Deconvolution;
-pub use fleet::Devices;
+pub use fleet::{Devices, Recomputed};
 pub use noise::{Monitor, SelfTest, Stability};
 pub use page::{Figure, Page};
 pub use precision::Precision;

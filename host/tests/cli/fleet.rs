@@ -8,7 +8,7 @@ use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use serde_json::Value;
 
-use crate::folder::{Folder, assert_says, number};
+use crate::folder::{Folder, assert_says, flag_kinds, number};
 
 /// Five readings from each of 60 devices with sigma 0.1, but 2 for device 7.
 fn devices() -> Vec<[f32; 5]> {
@@ -86,4 +86,70 @@ fn a_name_stays_text_on_the_page_and_in_the_terminal() {
     assert!(text.contains("<script>") && !text.contains('\u{1b}'), "{text:?}");
     let page = folder.read("r.html");
     assert!(page.contains("&lt;script&gt;") && !page.contains("<script"));
+}
+
+#[test]
+fn specimens_keep_their_own_means() {
+    // Each pair differs by 0.2, which is an SD of 0.2 / sqrt(2).
+    let pair =
+        |id: usize, level: usize| format!("{id},S{level},{level}.1\n{id},S{level},{level}.3\n");
+    let rows: String = (0..12).flat_map(|id| [4, 9, 20].map(|level| pair(id, level))).collect();
+    let folder = Folder::new().with("fleet.csv", format!("device,sample,K\n{rows}"));
+    let answer = folder.run("fleet fleet.csv --specimen sample --json").json();
+    assert_eq!(answer["devices"][11]["n"], 6);
+    assert_relative_eq!(number(&answer["devices"][11]["sd"]), 0.02_f64.sqrt(), max_relative = 1e-9);
+    folder.run("fleet fleet.csv").assert_refused("--specimen sample");
+    assert!(number(&folder.run("fleet fleet.csv --pool --json").json()["devices"][0]["sd"]) > 7.0);
+}
+
+#[test]
+fn a_device_keeps_its_name_or_its_number_after_a_skipped_row() {
+    let folder = Folder::new()
+        .with("named", "meter,n,sd\nP,10,0.1\nQ,1,NA\nR,10,0.9\nS,10,0.1")
+        .with("bare", "n,sd\n10,0.1\n1,NA\n10,0.9\n10,0.1");
+    for (file, id) in [("named", "R"), ("bare", "3")] {
+        assert_eq!(
+            folder.run(&format!("fleet {file} --limit 0.3 --json")).json()["over_limit"][0],
+            id
+        );
+    }
+}
+
+/// Frames of device 7, each as its series, its sequence number, its count and its mean.
+fn frames(sent: &[(u32, u32, u32, f32)]) -> Vec<u8> {
+    let mut line = Vec::new();
+    for &(series, sequence, n, mean) in sent {
+        let readings = Readings::from_summary(n, mean, 0.3).unwrap();
+        Sender { device: 7, series, sequence }
+            .send(&readings, None, |byte| line.push(byte))
+            .unwrap();
+    }
+    line
+}
+
+#[test]
+fn devices_that_share_an_id_are_flagged() {
+    let in_turn: Vec<_> = (0..6).map(|at| (at % 2, at / 2, 4 + at / 2, 4.0)).collect();
+    let restored = [(0, 0, 2, 4.0), (0, 1, 4, 4.0), (0, 2, 6, 4.0), (0, 2, 5, 4.1), (1, 0, 3, 4.0)];
+    let folder = Folder::new()
+        .with("same", include_bytes!("inputs/same-id.bin"))
+        .with("in-turn", frames(&in_turn))
+        .with("restored", frames(&restored));
+    for (file, is_shared) in [("same", true), ("in-turn", true), ("restored", false)] {
+        let answer = folder.run(&format!("fleet {file} --json")).json();
+        assert_eq!(flag_kinds(&answer).contains(&"shared-id"), is_shared, "{file}");
+    }
+}
+
+#[test]
+fn frames_are_recomputed() {
+    let folder = Folder::new().with("line", frames(&[(0, 0, 6, 4.0), (1, 0, 1, 4.0)]));
+    let answer = folder.run("recompute line --device 7 --report r.html --json").json();
+    // The median of chi-square with 5 degrees of freedom is 4.3515.
+    let median = number(&answer["series"][0]["analysis"]["sigma"]["median"]);
+    assert_relative_eq!(median, 0.3 * (5.0 / 4.3515_f64).sqrt(), max_relative = 0.03);
+    assert!(answer["series"][1]["error"].is_string());
+    assert_says(&folder.run("recompute line").words(), &["Device 7, series 1: "]);
+    folder.run("recompute line --device 8").assert_refused("no frame comes from device 8");
+    folder.run("recompute k.txt").assert_refused("no capture");
 }

@@ -8,6 +8,7 @@ mod fleet;
 mod noise;
 mod precision;
 mod progress;
+mod recompute;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -46,6 +47,7 @@ enum Command {
     Monitor(noise::Monitor),
     Deconvolve(Box<deconvolve::Command>),
     Fleet(fleet::Command),
+    Recompute(Box<recompute::Command>),
     Crosscheck(crosscheck::Command),
 }
 
@@ -74,6 +76,7 @@ fn run(Cli { command, common }: &Cli) -> Result<bool> {
         Command::Monitor(command) => command.run(common, &progress)?,
         Command::Deconvolve(command) => command.run(common, &progress)?.into(),
         Command::Fleet(command) => command.run(common, &progress)?.into(),
+        Command::Recompute(command) => command.run(common, &progress)?,
         Command::Crosscheck(command) => command.run(common, &progress)?.into(),
     };
     drop(progress);

@@ -1,6 +1,9 @@
 //! A fleet of devices, for people.
 
 mod figures;
+mod recomputed;
+
+pub use recomputed::Recomputed;
 
 use super::account::Grid;
 use super::digits::{self, Rounded, chance, count, given, significant};
