@@ -29,10 +29,9 @@ impl Average {
         posterior_of_worth(&Model::new(), &plain, worth)?.sigma(level)
     }
 
-    /// About two standard errors above the deviation.
+    /// A bound that the true deviation is unlikely to pass.
     fn ceiling(&self) -> f32 {
-        self.deviation
-            * (1.0 + 2.0 * sqrt(0.5 / self.degrees_of_freedom) + 8.0 / self.degrees_of_freedom)
+        self.deviation * (1.0 + sqrt(1.0 / self.degrees_of_freedom) + 3.0 / self.degrees_of_freedom)
     }
 }
 

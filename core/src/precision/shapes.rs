@@ -1,6 +1,7 @@
 //! The kinds of noise that a series is compared with, each of unit variance.
 
 use super::float::{exp, rough_ln};
+use crate::math::Real;
 
 /// How many octaves a shape describes.
 pub const LEVELS: usize = 7;
@@ -38,6 +39,10 @@ pub fn for_each_shape(count: f32, visit: &mut dyn FnMut(&Shape)) {
     visit(Kind::Lag { rate: 1.0, share: 0.0 }, [1.0; LEVELS], 0.0);
     let (mut rate, mut ln_filter, mut ln_wander) = (0.75, -3.5, -6.2);
     while rate * count > 0.33 && rate > 1e-3 {
+        // A long series can tell time scales that are only half an octave apart.
+        if count >= 100.0 && rate > 0.1 {
+            visit(Kind::Lag { rate: 0.72 * rate, share: 1.0 }, lag(0.72 * rate), ln_filter);
+        }
         let (lag, length) = (lag(rate), 1.5 / rate);
         visit(Kind::Lag { rate, share: 1.0 }, lag, ln_filter);
         if length < count {
@@ -52,7 +57,8 @@ pub fn for_each_shape(count: f32, visit: &mut dyn FnMut(&Shape)) {
                 visit(Kind::Lag { rate, share }, mixed(share), ln_wander);
             }
         }
-        (rate, ln_filter, ln_wander) = (0.5 * rate, ln_filter + 0.22, ln_wander + 0.7);
+        (rate, ln_filter, ln_wander) =
+            (0.5 * rate, ln_filter + 0.22, (ln_wander + 0.7).at_most(-3.4));
     }
 }
 

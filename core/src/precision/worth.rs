@@ -69,7 +69,9 @@ impl Worth {
         let readings = (n / (1.0 + 1.05 * n * excess)).at_least(1.0);
         let is_clear = white < 0.1 * weight || lag_1 * sqrt(octaves.count as f32) > 2.8;
         let correlated = is_clear && readings < 0.85 * n;
-        (weight > 0.0 && variance.is_finite()).then_some(Self {
+        // Less than this would move an interval by 3% at most, so the textbook's answer stands.
+        let matters = readings < 0.94 * n || degrees_of_freedom < 0.94 * (n - 1.0);
+        (matters && weight > 0.0 && variance.is_finite()).then_some(Self {
             readings,
             degrees_of_freedom,
             correlated,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use bayeslet_core::precision::Scale;
-use bayeslet_core::wire::{self, Receiver, Telemetry};
+use bayeslet_core::wire::{self, Health, Receiver, Telemetry};
 
 /// Room for the longer frames of a later version, so that they are not taken for noise.
 const LONGEST_RECORD: usize = 1024;
@@ -36,13 +36,15 @@ pub struct Source {
     pub series: Vec<Telemetry>,
     /// How many of its frames are missing.
     pub lost: u64,
+    /// The verdict and the flags of its last frame.
+    pub health: Health,
 }
 
 impl Capture {
     /// Reads every whole frame, whatever lies between them.
     pub fn parse(bytes: &[u8]) -> Self {
         let mut capture = Self::default();
-        let mut all_series = BTreeMap::new();
+        let (mut all_series, mut latest) = (BTreeMap::new(), BTreeMap::new());
         for frame in frames(bytes) {
             match frame {
                 Ok(frame) => {
@@ -53,6 +55,7 @@ impl Capture {
                     if frame.digest.count >= fullest.digest.count {
                         *fullest = frame;
                     }
+                    latest.insert(frame.sender.device, frame.health);
                     capture.frames += 1;
                 }
                 Err(wire::Error::LaterVersion) => capture.later_version += 1,
@@ -76,7 +79,12 @@ impl Capture {
                     source.series.push(fullest);
                     source.lost += lost;
                 }
-                None => capture.devices.push(Source { id, series: vec![fullest], lost }),
+                None => capture.devices.push(Source {
+                    id,
+                    series: vec![fullest],
+                    lost,
+                    health: latest[&id],
+                }),
             }
         }
         // A device ends one series before it starts the next.

@@ -9,6 +9,7 @@ use super::{Device, Error, Fleet, PriorTable, Scale, axis, flags, population};
 use crate::deconvolve::Posterior;
 use crate::mcmc::{Diagnostics, Progress, Sampling};
 use crate::mixture::{Bins, ChiSquares, Likelihoods, Population, Profile};
+use crate::precision::Verdict;
 use crate::prior_table::ScaleName;
 use crate::{Flag, Summary};
 
@@ -75,6 +76,12 @@ pub struct DeviceResult {
     pub sigma: Summary,
     /// The probability that its sigma is over the limit, if there is one.
     pub p_over_limit: Option<f64>,
+    /// Its own verdict, if its last frame had one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<Verdict>,
+    /// The doubts and faults in that frame.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub flags: Vec<&'static str>,
 }
 
 /// The population's density of ln sigma, at one sigma.
@@ -119,7 +126,12 @@ impl Fleet {
         let fit = population::fit(&telling, &bins, sampling, progress)?;
         let posterior = fit.posterior().expect("NUTS gives a posterior");
 
-        let devices = shrink(&self.devices, &likelihoods, &bins, posterior, options)?;
+        let mut devices = shrink(&self.devices, &likelihoods, &bins, posterior, options)?;
+        for device in &mut devices {
+            let health = self.health.get(&device.id).copied().unwrap_or_default();
+            (device.verdict, device.flags) =
+                (health.verdict.map(Verdict::from), health.flags.names().collect());
+        }
         let over_limit = probably_over(&devices);
         let population = Population::over(&bins, fit.weights());
         let blurred = population::blurred(fit.weights(), &telling, &bins);
@@ -192,6 +204,8 @@ fn shrink(
                 sd: (device.degrees_of_freedom > 0).then_some(device.sd),
                 sigma: sigma(posterior.mean_of(f64::exp), |p| posterior.quantile(p), options.level),
                 p_over_limit: options.limit.map(|limit| posterior.above(limit.ln())),
+                verdict: None,
+                flags: Vec::new(),
             }
         };
         Ok(devices

@@ -1,13 +1,15 @@
 //! A fleet's data: each device's scatter, from readings, summaries or frames.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
-use bayeslet_core::wire::Digest;
+use bayeslet_core::precision::Worth;
+use bayeslet_core::wire::{Digest, Health};
 
 use super::{Capture, Error, Scale, Source, flags};
 use crate::Flag;
 use crate::input::{Groups, Reading, Readings, Spreads, skipped_flag};
+use crate::precision;
 use crate::precision::study::{Design, Factor, Study};
 
 /// The SDs and steps that a device's `f32` can work with.
@@ -20,7 +22,8 @@ pub struct Device {
     pub id: String,
     /// How many readings it took.
     pub n: u64,
-    /// Those of the SD: the readings less the means that were fitted to them.
+    /// Those of the SD: the readings less the means that were fitted to them, or fewer if the noise is
+    /// correlated or has heavy tails.
     pub degrees_of_freedom: u64,
     /// The SD of the readings as displayed.
     pub sd: f64,
@@ -56,14 +59,20 @@ impl Device {
         }
     }
 
-    /// One series, with no more degrees of freedom than its readings are worth.
+    /// One series of frames.
     pub(super) fn of_digest(digest: &Digest) -> Self {
-        let worth = digest.worth.map_or(u32::MAX, |worth| worth.degrees_of_freedom.round() as u32);
-        Self {
-            degrees_of_freedom: digest.degrees_of_freedom.min(worth).into(),
+        let series = Self {
+            degrees_of_freedom: digest.degrees_of_freedom.into(),
             step: digest.step.map(f64::from),
             ..Self::new("", digest.count.into(), digest.sd.into())
-        }
+        };
+        series.worth(digest.worth)
+    }
+
+    /// With no more degrees of freedom than its readings are worth.
+    fn worth(self, worth: Option<Worth>) -> Self {
+        let most = worth.map_or(u64::MAX, |worth| worth.degrees_of_freedom.round() as u64);
+        Self { degrees_of_freedom: self.degrees_of_freedom.min(most), ..self }
     }
 
     fn check(&self) -> Result<(), Error> {
@@ -87,6 +96,8 @@ pub struct Fleet {
     pub(super) devices: Vec<Device>,
     /// What was amiss in the input.
     pub(super) flags: Vec<Flag>,
+    /// What the devices that sent frames said of themselves.
+    pub(super) health: HashMap<String, Health>,
 }
 
 impl Fleet {
@@ -100,7 +111,7 @@ impl Fleet {
         if let Some(twin) = devices.iter().find(|device| !ids.insert(&device.id)) {
             return Err(Error::Repeated(twin.id.clone()));
         }
-        Ok(Self { scale, devices, flags: Vec::new() })
+        Ok(Self { scale, devices, flags: Vec::new(), health: HashMap::new() })
     }
 
     /// From readings that are grouped by device, and rounded to `resolution` if there is one.
@@ -150,13 +161,22 @@ impl Fleet {
                 (Reading::Below(_) | Reading::Above(_), _) => censored[tally.device] = true,
             }
         }
+        let mut in_order = vec![Vec::new(); tallies.len()];
+        for (&reading, &group) in readings.values.iter().zip(&groups.of_row) {
+            if tallies[group as usize].count >= Worth::FEWEST.into() {
+                in_order[group as usize].push(reading);
+            }
+        }
         let mut series = vec![Vec::new(); devices.names.len()];
-        for tally in tallies {
+        for (tally, own) in tallies.into_iter().zip(in_order) {
             let step = resolution.map(|step| match scale {
                 Scale::Linear => step,
                 Scale::Log => step / tally.mean.exp(),
             });
-            series[tally.device].push(Device { step, ..Device::new("", tally.count, tally.sd()) });
+            let worth =
+                own.first().and_then(|_| precision::worth(&own, scale == Scale::Log, resolution));
+            let one = Device { step, ..Device::new("", tally.count, tally.sd()) };
+            series[tally.device].push(one.worth(worth));
         }
         let devices = devices
             .names
@@ -202,8 +222,16 @@ impl Fleet {
             let is_censored = source.series.iter().any(|frame| frame.digest.censored > 0);
             (Device::pooled(source.id.to_string(), &series), is_censored)
         };
-        let flags = flags::losses(capture).into_iter().chain(flags::shared(capture));
-        Self::without_censored(scale, capture.devices.iter().map(device), flags)
+        let flags = flags::losses(capture)
+            .into_iter()
+            .chain(flags::shared(capture))
+            .chain(flags::faults(capture));
+        let health =
+            capture.devices.iter().map(|source| (source.id.to_string(), source.health)).collect();
+        Ok(Self {
+            health,
+            ..Self::without_censored(scale, capture.devices.iter().map(device), flags)?
+        })
     }
 
     /// Whether the sigmas are those of the readings or of their logarithms.

@@ -1,5 +1,7 @@
 //! What a user should know about a fleet, in plain words.
 
+use bayeslet_core::precision::Verdict;
+
 use super::likelihood::Likelihood;
 use super::{Capture, Device, Fleet};
 use crate::{Flag, FlagKind};
@@ -31,6 +33,19 @@ pub(super) fn shared(capture: &Capture) -> Option<Flag> {
         named(ids.iter())?
     );
     Some(Flag::new(FlagKind::SharedId, message))
+}
+
+/// The devices whose last frame carried a failed verdict.
+pub(super) fn faults(capture: &Capture) -> Option<Flag> {
+    let failed =
+        capture.devices.iter().filter(|source| source.health.verdict == Some(Verdict::Fail));
+    let ids: Vec<String> = failed.map(|source| source.id.to_string()).collect();
+    let message = format!(
+        "The last frame carries a failed verdict or an alarm on {}. That stands, whatever the SD: a stuck \
+         input looks very precise.",
+        named(ids.iter())?
+    );
+    Some(Flag::new(FlagKind::DeviceFault, message))
 }
 
 pub(super) fn censored(devices: &[Device]) -> Option<Flag> {

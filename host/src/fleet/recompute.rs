@@ -1,5 +1,6 @@
 //! Devices' posteriors again, from their frames.
 
+use bayeslet_core::precision::Worth;
 use bayeslet_core::wire::{Brief, Digest, Telemetry};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -72,11 +73,11 @@ impl Recomputation {
 /// The posterior of a frame's running summary by NUTS, to set beside the device's own report.
 ///
 /// The frame gives the scale and the display step, and `options` the priors and the questions.
-/// For specimens, runs and readings that are not independent and normal, the answer is of sigma alone.
+/// For specimens and runs, the answer is of sigma alone.
 pub fn recompute(frame: &Telemetry, options: &Options) -> Result<Analysis, Error> {
     let Digest { scale, count, censored, mean, worth, .. } = frame.digest;
     let Device { degrees_of_freedom, sd, step, .. } = Device::of_digest(&frame.digest);
-    let (mean, step) = (mean.filter(|_| worth.is_none()), step.unwrap_or(0.0));
+    let step = step.unwrap_or(0.0);
     if censored > 0 || step > COARSEST_STEP * sd {
         return Err(Error::Options(
             "a frame does not sum up censored or coarsely rounded readings",
@@ -86,7 +87,8 @@ pub fn recompute(frame: &Telemetry, options: &Options) -> Result<Analysis, Error
     let sd = (sd * sd - step * step / 12.0).sqrt();
     let options = Options { log: scale == Scale::Log, resolution: None, ..options.clone() };
     if let Some(mean) = mean {
-        return precision::analyse_summary(count, mean.to_f64(), sd, &options);
+        let worth = worth.unwrap_or(Worth::independent(count));
+        return precision::analyse_digest(count, mean.to_f64(), sd, worth, &options);
     }
     let asks_for_cv = !options.log && matches!(options.limit, Some(Limit::Cv(_)));
     if asks_for_cv || options.mu_prior != precision::Prior::Reference {
@@ -96,5 +98,14 @@ pub fn recompute(frame: &Telemetry, options: &Options) -> Result<Analysis, Error
     let options = Options { plots: false, ..options };
     let like = precision::analyse_summary(degrees_of_freedom as u32 + 1, 0.0, sd, &options)?;
     let (n, cv) = (count as usize, like.cv.filter(|_| options.log));
-    Ok(Analysis { n, cv, mu: None, next: None, tolerance_range: None, classical: None, ..like })
+    Ok(Analysis {
+        n,
+        cv,
+        effective_n: None,
+        mu: None,
+        next: None,
+        tolerance_range: None,
+        classical: None,
+        ..like
+    })
 }

@@ -70,8 +70,8 @@ impl NoiseChange {
         };
         let (before, after) = squares.split_at(place);
         let tails = ((relative(before) + relative(after)) / (2.0 * n)).max(0.8);
-        // The greatest of all the places' deviances grows as ln ln n. This passes 1% by simulation.
-        (deviance / tails > 9.3 + 2.6 * n.ln().ln()).then(|| {
+        // The greatest of all the places' deviances grows as ln ln n. Normal noise passes this under 1% of the time.
+        (deviance / tails > 10.2 + 2.6 * n.ln().ln()).then(|| {
             let sd = |part: &[f64]| {
                 let Moments { count, squares, .. } = part.iter().copied().collect();
                 (squares / (count - 1.0)).sqrt()

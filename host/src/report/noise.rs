@@ -3,6 +3,7 @@
 use super::account::Grid;
 use super::chart::{Axis, BLUE, Chart, GREY, Mark, ORANGE, thinned};
 use super::digits::{self, Rounded, count, given, significant};
+use super::precision::verdict_word;
 use super::{Account, Figure, Page};
 use crate::input::Readings;
 use crate::precision::{self, Average, Monitored, Tested, Verdict};
@@ -129,11 +130,7 @@ impl SelfTest<'_> {
     pub fn account(&self) -> Account {
         let (Tested { verdict, reason, n, sd, flags, .. }, unit) =
             (self.tested, unit(self.readings));
-        let word = match verdict {
-            Verdict::Pass => "PASS",
-            Verdict::Fail => "FAIL",
-            Verdict::Undecided => "UNDECIDED",
-        };
+        let word = verdict_word(*verdict);
         let sd = sd.map(|sd| format!(" Their SD is {}{unit}.", significant(sd, 3)));
         let mut account = Account::new(flags, true);
         account.answer.push(format!(

@@ -71,6 +71,10 @@ fn every_report_fits_a_desk_and_a_phone() {
         .with("panel.csv", studies::panel())
         .with("gauge.csv", studies::gauge())
         .with("levels.csv", studies::levels())
+        .with(
+            "log.csv",
+            crate::noise::log(&crate::noise::lagged(3000, 0.9, |at| 1.0 + f64::from(at > 2000))),
+        )
         .with("offset.txt", "10000000.2 10000000.1 10000000.3 10000000.25")
         .with("tiny.txt", "1.2e-12 1.5e-12 0.9e-12 1.1e-12")
         .with("censored.txt", "<5 12.1 16.9 <2 7.7 53.6 9.5 >100")
@@ -86,6 +90,9 @@ fn every_report_fits_a_desk_and_a_phone() {
         ("precision offset.txt --engine nuts", 5, "10000000.25"),
         ("precision tiny.txt", 5, "1.2e-12"),
         ("precision censored.txt --log", 5, "<5"),
+        ("stability log.csv --rate 100", 2, "best to average"),
+        ("selftest log.csv --limit 9", 1, "PASS"),
+        ("monitor log.csv --limit 1.4", 1, "alarm"),
         ("fleet fleet.csv --limit 0.3", 3, NAME),
         ("crosscheck precision k.txt", 1, "AGREE"),
         ("deconvolve effects.csv", 4, "1,500"),

@@ -1,8 +1,8 @@
 //! `bayeslet fleet`.
 
 use approx::assert_relative_eq;
-use bayeslet_core::precision::Readings;
-use bayeslet_core::wire::Sender;
+use bayeslet_core::precision::{Fault, Outcome, Readings};
+use bayeslet_core::wire::{Health, Sender};
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -26,6 +26,35 @@ pub fn table(prefix: &str) -> String {
         .enumerate()
         .flat_map(|(id, readings)| readings.map(|reading| format!("{prefix}{id},{reading}\n")));
     format!("Device,K\n{}", rows.collect::<String>())
+}
+
+#[test]
+fn frames_carry_their_worth_their_verdict_and_their_flags() {
+    let (mut frames, mut rows) = (Vec::new(), "device,value\n".to_owned());
+    let values = crate::noise::lagged(12 * 200, 0.9, |_| 1.0);
+    for (id, own) in (0..).zip(values.chunks(200)) {
+        let mut summary = Readings::new();
+        own.iter().for_each(|&value| summary.push(value as f32).unwrap());
+        rows.extend(own.iter().map(|value| format!("{id},{value}\n")));
+        let health = Health::UNKNOWN
+            .with_outcome(Outcome::Pass)
+            .with_alarm((id == 3).then_some(Fault::Stuck));
+        Sender::new(id, 0).send_with(&summary, None, health, |byte| frames.push(byte)).unwrap();
+    }
+    let folder = Folder::new().with("frames.bin", frames).with("rows.csv", rows);
+    let [sent, read] =
+        ["frames.bin", "rows.csv"].map(|name| folder.run(&format!("fleet {name} --json")).json());
+    let devices = sent["devices"].as_array().unwrap();
+    // Their SDs differ by far more than those of 200 independent readings would, yet every sigma is 1.
+    assert!(devices.iter().all(|one| number(&one["sigma"]["lower"]) < 1.0 && number(&one["sigma"]["upper"]) > 1.0));
+    let median = |answer: &Value| number(&answer["devices"][5]["sigma"]["median"]);
+    assert_relative_eq!(median(&sent), median(&read), max_relative = 0.01);
+    assert_eq!((&devices[2]["verdict"], &devices[3]["verdict"]), (&"pass".into(), &"fail".into()));
+    assert!(
+        devices[3]["flags"] == Value::from(["stuck"])
+            && flag_kinds(&sent).contains(&"device-fault")
+    );
+    assert_says(&folder.run("fleet frames.bin").words(), &["FAIL, stuck"]);
 }
 
 #[test]

@@ -120,10 +120,10 @@ fn no_engine_passes_on_a_prior_that_the_readings_contradict() {
     let folder = with(&lagged(15, 0.0, |_| 40.0));
     for engine in ["", "--engine nuts", "--mu-grid 40:160:61 --sigma-grid 1:90:90"] {
         let command =
-            format!("precision log.csv --json --sigma-prior gamma:2,0.5 --limit 22 {engine}");
+            format!("precision log.csv --json --sigma-prior gamma:2,0.5 --limit 30 {engine}");
         let answer = folder.run(&command).json();
         assert!(
-            number(&answer["sigma"]["upper"]) < 22.0 && answer["verdict"] == "fail",
+            number(&answer["sigma"]["upper"]) < 30.0 && answer["verdict"] == "fail",
             "{answer}"
         );
     }

@@ -57,7 +57,7 @@ fn a_limit_gets_a_verdict() {
     for (limit, verdict, words) in [
         ("--limit 1", "pass", "PASS: the SD is within the limit of 1,"),
         ("--limit 0,1", "fail", "FAIL: the SD is over the limit of 0.1,"),
-        ("--limit 0.4", "undecided", "more readings should decide"),
+        ("--limit 0.4", "undecided", "more readings would give an even chance"),
         ("--log --limit 1", "pass", "PASS: the SD of the natural logarithm is within"),
         ("--limit-cv 30%", "pass", "PASS: the CV is within the limit of 30%"),
     ] {

@@ -159,17 +159,21 @@ fn chrysene_tolerance_limit() {
 fn newcomb_has_an_outlier_and_mavro_drifts() {
     let cases = [
         ("newcomb.csv", vec![FlagKind::Outlier]),
-        ("nist_mavro.csv", vec![FlagKind::Drift]),
+        ("nist_mavro.csv", vec![FlagKind::Correlated, FlagKind::Drift]),
         ("nist_pidigits.csv", vec![]),
     ];
     for (name, expected) in cases {
         let Some(readings) = read(name, "value", &[]) else { return };
-        let analysis = analyse(&Sample::repeats(&readings.values), &Options::default());
+        let sample = Sample::repeats(&readings.values);
+        let analysis = analyse(&sample, &Options::default());
         assert_eq!(kinds(&analysis), expected, "{name}");
         if name == "newcomb.csv" {
-            let mu = analysis.mu.unwrap();
+            // The published interval is the textbook's.
+            let textbook =
+                Options { noise: bayeslet::precision::Noise::Independent, ..Options::default() };
+            let mu = analyse(&sample, &textbook).mu.unwrap();
             assert_relative_eq!([mu.lower, mu.upper][..], [23.6, 28.8][..], epsilon = 0.06);
-            assert!(analysis.flags[0].message.contains("(-44)"));
+            assert!(analysis.flags[0].message.contains("(-44) and 1 more"));
         }
     }
 }

@@ -54,11 +54,12 @@ impl Readings {
         let length = u32::try_from(counts.len()).ok();
         length.and_then(|length| self.count().checked_add(length)).ok_or(Error::CountFull)?;
         let mut rest = counts;
-        while let Some((block, later)) = Block::take(rest) {
+        // A few counts are quicker one by one, and show their tails better so.
+        while let Some((block, later)) = Block::take(rest).filter(|_| rest.len() >= 16) {
             self.add(&block)?;
             rest = later;
         }
-        Ok(())
+        rest.iter().try_for_each(|&count| self.push(count))
     }
 
     /// Adds a block of counts that was summed elsewhere, such as in an interrupt.

@@ -7,8 +7,10 @@ pub use recomputed::Recomputed;
 
 use super::account::Grid;
 use super::digits::{self, Rounded, chance, count, given, significant};
+use super::precision::verdict_word;
 use super::{Account, Page};
 use crate::fleet::{Analysis, DeviceResult, Options, Scale};
+use crate::precision::Verdict;
 
 /// The most devices that are listed.
 const LISTED: usize = 1000;
@@ -30,7 +32,9 @@ impl Devices<'_> {
         let most = if self.analysis.devices.len() <= 20 {
             20
         } else {
-            self.analysis.over_limit.len().clamp(10, LISTED)
+            let failed =
+                self.analysis.devices.iter().filter(|device| device.verdict == Some(Verdict::Fail));
+            (self.analysis.over_limit.len() + failed.count()).clamp(10, LISTED)
         };
         let (heading, table) = self.listing(most);
         account.tables.push(table);
@@ -107,12 +111,17 @@ impl Devices<'_> {
         account
     }
 
-    /// The devices, from the most likely over the limit, or else from the greatest SD.
+    /// The devices: those that failed by their own account, then the most likely over the limit, and
+    /// then those with the greatest SD.
     fn ranked(&self) -> Vec<&DeviceResult> {
         let mut ranked: Vec<&DeviceResult> = self.analysis.devices.iter().collect();
         let risk = |device: &DeviceResult| device.p_over_limit.filter(|&p| p > 0.5).unwrap_or(0.0);
         ranked.sort_by(|a, b| {
-            risk(b).total_cmp(&risk(a)).then(b.sigma.median.total_cmp(&a.sigma.median))
+            let has_failed = |device: &DeviceResult| device.verdict == Some(Verdict::Fail);
+            has_failed(b)
+                .cmp(&has_failed(a))
+                .then(risk(b).total_cmp(&risk(a)))
+                .then(b.sigma.median.total_cmp(&a.sigma.median))
         });
         ranked
     }
@@ -130,10 +139,11 @@ impl Devices<'_> {
                 sigma.median.clone(),
                 sigma.interval(),
                 over,
+                said(device),
             ]
         };
         let interval = format!("{} interval", digits::level(self.options.level));
-        let head = ["Device", "n", "raw SD", "SD", &interval, "over the limit"];
+        let head = ["Device", "n", "raw SD", "SD", &interval, "over the limit", "it says"];
         let heading = match self.analysis.devices.len() {
             all if all <= most => "Every device, from the one that scatters most".into(),
             _ => format!("The {} that scatter most", count(most, "device")),
@@ -147,4 +157,10 @@ impl Devices<'_> {
     fn sd_name(&self) -> &'static str {
         if self.analysis.scale == Scale::Log { "SD of ln(reading)" } else { "SD" }
     }
+}
+
+/// A device's own verdict and flags.
+fn said(device: &DeviceResult) -> String {
+    let words = device.verdict.map(verdict_word).into_iter().chain(device.flags.iter().copied());
+    words.collect::<Vec<_>>().join(", ")
 }

@@ -15,6 +15,10 @@ pub(super) const VERDICTS: [(Verdict, &str); 3] =
 /// The most readings that a page lists.
 const MOST_LISTED: usize = 100_000;
 
+pub(super) fn verdict_word(verdict: Verdict) -> &'static str {
+    VERDICTS.iter().find(|known| known.0 == verdict).map_or("", |known| known.1)
+}
+
 /// What the groups of the readings are.
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
