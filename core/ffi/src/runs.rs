@@ -1,16 +1,16 @@
 //! Repeats of one material over several runs.
 
 use crate::answer::{self, ask};
-use crate::memory::{State, array, array_mut};
+use crate::memory::{State, array, array_mut, given, output};
 use crate::model::{BayesletLimit, BayesletModel, BayesletScale, scale_of, step_of};
 use crate::readings::BayesletReadings;
 use crate::results::{
     BayesletAssessment, BayesletConflict, BayesletDraw, BayesletOffsets, BayesletRange,
     BayesletReport, BayesletSummary,
 };
-use crate::status::BayesletStatus;
+use crate::status::{BayesletStatus, Result};
 use crate::wire::{self, BayesletFrame, BayesletSender};
-use bayeslet_core::precision::Runs;
+use bayeslet_core::precision::{Nested, Posterior, Runs};
 use core::mem::MaybeUninit;
 
 /// The running summary of any number of runs, of up to 8 different sizes. Its sigma is the
@@ -23,6 +23,25 @@ pub struct BayesletRuns {
 // SAFETY: it is only opaque words.
 unsafe impl State for BayesletRuns {
     type Value = Runs;
+}
+
+/// As `ask`, of the posterior of the within-laboratory SD.
+#[inline(always)]
+fn ask_total<'a, T>(
+    runs: Option<&'a BayesletRuns>,
+    model: Option<&'a BayesletModel>,
+    out: Option<&mut T>,
+    question: impl FnOnce(&Posterior<Nested<'a>>) -> Result<T>,
+) -> BayesletStatus {
+    output(out, || {
+        question(
+            given(model)?
+                .to_core()?
+                .within_lab(State::get(runs)?)
+                .as_ref()
+                .map_err(|&error| error)?,
+        )
+    })
 }
 
 /// Starts with no runs. `step` is the display's, or 0 if the readings are not rounded.
@@ -90,7 +109,7 @@ pub extern "C" fn bayeslet_runs_within_lab(
     level: f32,
     sd: Option<&mut BayesletSummary>,
 ) -> BayesletStatus {
-    ask(runs, model, sd, |posterior| answer::sigma(&posterior.within_lab()?, level))
+    ask_total(runs, model, sd, |posterior| answer::sigma(posterior, level))
 }
 
 /// As `bayeslet_readings_report`.
@@ -112,7 +131,7 @@ pub extern "C" fn bayeslet_runs_offsets(
     level: f32,
     offsets: Option<&mut BayesletOffsets>,
 ) -> BayesletStatus {
-    ask(runs, model, offsets, |posterior| answer::offsets(&posterior.within_lab()?, level))
+    ask_total(runs, model, offsets, |posterior| answer::offsets(posterior, level))
 }
 
 /// As `bayeslet_readings_cv`.
@@ -134,7 +153,7 @@ pub extern "C" fn bayeslet_runs_within_lab_cv(
     level: f32,
     cv: Option<&mut BayesletSummary>,
 ) -> BayesletStatus {
-    ask(runs, model, cv, |posterior| answer::cv(&posterior.within_lab()?, level))
+    ask_total(runs, model, cv, |posterior| answer::cv(posterior, level))
 }
 
 /// As `bayeslet_readings_assess`.
@@ -158,7 +177,7 @@ pub extern "C" fn bayeslet_runs_assess_within_lab(
     level: f32,
     assessment: Option<&mut BayesletAssessment>,
 ) -> BayesletStatus {
-    ask(runs, model, assessment, |posterior| answer::assess(&posterior.within_lab()?, limit, level))
+    ask_total(runs, model, assessment, |posterior| answer::assess(posterior, limit, level))
 }
 
 /// As `bayeslet_readings_tolerance`.
@@ -170,9 +189,7 @@ pub extern "C" fn bayeslet_runs_tolerance(
     probability: f32,
     range: Option<&mut BayesletRange>,
 ) -> BayesletStatus {
-    ask(runs, model, range, |posterior| {
-        answer::tolerance(&posterior.within_lab()?, share, probability)
-    })
+    ask_total(runs, model, range, |posterior| answer::tolerance(posterior, share, probability))
 }
 
 /// As `bayeslet_readings_draws`.
@@ -186,9 +203,7 @@ pub unsafe extern "C" fn bayeslet_runs_draws(
 ) -> BayesletStatus {
     // SAFETY: the header's rule for pointers.
     let draws = unsafe { array_mut(draws, count) };
-    ask(runs, model, Some(&mut ()), |posterior| {
-        answer::draws(&posterior.within_lab()?, seed, draws)
-    })
+    ask_total(runs, model, Some(&mut ()), |posterior| answer::draws(posterior, seed, draws))
 }
 
 /// As `bayeslet_readings_conflict`.

@@ -2,8 +2,17 @@
 //!
 //! They are most of a posterior's cost. Every target gets the same bits.
 
-/// 2ᶠ − 1 on [0, 1] in 31 fraction bits, from the fifth power down: minimax, with both ends exact.
-const POWER: [u32; 5] = [4_035_806, 19_308_015, 119_869_694, 515_738_108, 1_488_532_025];
+/// 2^(j / 32), in 30 fraction bits.
+#[rustfmt::skip]
+static POWERS: [u32; 32] = [
+    0x4000_0000, 0x4166_c34c, 0x42d5_61b4, 0x444c_0740, 0x45ca_e0f2, 0x4752_1cc6, 0x48e1_e9ba,
+    0x4a7a_77d4, 0x4c1b_f829, 0x4dc6_9cdd, 0x4f7a_9930, 0x5138_2182, 0x52ff_6b55, 0x54d0_ad5a,
+    0x56ac_1f75, 0x5891_fac1, 0x5a82_799a, 0x5c7d_d7a4, 0x5e84_51d0, 0x6096_2665, 0x62b3_9509,
+    0x64dc_dec3, 0x6712_460b, 0x6954_0ec9, 0x6ba2_7e65, 0x6dfd_dbcc, 0x7066_6f76, 0x72dc_8374,
+    0x7560_6374, 0x77f2_5cce, 0x7a92_be8b, 0x7d41_d96e,
+];
+/// 2^(u / 32) − 1 is u times the first, in 32 fraction bits, plus u² times the second, in 28.
+const BETWEEN: [u32; 2] = [93_028_973, 63_660];
 /// log₂ e in 30 fraction bits.
 const LOG2_E: i64 = 1_549_082_005;
 
@@ -16,19 +25,21 @@ pub fn exp(x: f32) -> f32 {
     // x log₂ e, with 54 fraction bits.
     let power = i64::from((x * 16_777_216.0) as i32) * LOG2_E;
     let (whole, fraction) = ((power >> 54) as i32, (power >> 22) as u32);
-    let times = |sum: u32| ((u64::from(sum) * u64::from(fraction)) >> 32) as u32;
-    let [a, b, c, d, e] = POWER;
-    let mantissa = times(times(times(times(times(a) + b) + c) + d) + e);
-    f32::from_bits((((whole + 127) as u32) << 23) + ((mantissa + 128) >> 8))
+    let (coarse, fine) = (POWERS[(fraction >> 27) as usize], fraction << 5);
+    let times = |a: u32, b: u32| ((u64::from(a) * u64::from(b)) >> 32) as u32;
+    let growth = times(fine, BETWEEN[0] + (((fine >> 16) * BETWEEN[1]) >> 12));
+    // The mantissa's leading one adds the last unit to the exponent.
+    f32::from_bits((((whole + 126) as u32) << 23) + ((coarse + times(coarse, growth) + 64) >> 7))
 }
 
 #[cold]
+#[inline(never)]
 fn exp_near_the_limits(x: f32) -> f32 {
-    if x < -104.0 {
-        0.0
-    } else if x < 104.0 {
+    if x.abs() < 104.0 {
         let root = exp(0.5 * x);
         root * root
+    } else if x < 0.0 {
+        0.0
     } else {
         // Infinity, or NaN.
         x * f32::MAX

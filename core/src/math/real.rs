@@ -125,22 +125,12 @@ impl Real for f32 {
     }
 
     fn mills(self) -> Self {
-        // A least-squares fit in t = 4 / (4 + z), highest power first; relative error 4e-7.
-        const FIT: [f32; 10] = [
-            0.050_289_817,
-            -0.205_603_14,
-            0.244_468_58,
-            -0.083_854_1,
-            0.161_917_67,
-            0.147_157_04,
-            0.204_659_39,
-            0.234_276_46,
-            0.250_002_44,
-            0.249_999_99,
-        ];
+        // A least-squares fit in t = 4 / (4 + z); relative error 4e-7. Written out, since firmware that
+        // is built for size does not unroll loops.
         let t = 4.0 / (4.0 + self);
-        let [first, rest @ ..] = FIT;
-        t * rest.iter().fold(first, |sum, coefficient| sum * t + coefficient)
+        let high = ((0.050_289_817 * t - 0.205_603_14) * t + 0.244_468_58) * t - 0.083_854_1;
+        let middle = ((high * t + 0.161_917_67) * t + 0.147_157_04) * t + 0.204_659_39;
+        t * (((middle * t + 0.234_276_46) * t + 0.250_002_44) * t + 0.249_999_99)
     }
 }
 

@@ -155,7 +155,7 @@ impl<F: Real> Solver<'_, F> {
             }
             Task::Sum => (
                 1000 + 30 * bins + 15 * pairs,
-                600 + 18 * bins + 30 * bins.min(64) + 3 * pairs + row,
+                600 + 18 * bins + 45 * bins.min(64) + 3 * pairs + row,
             ),
         }
     }

@@ -114,6 +114,10 @@ impl Knots {
         }
     }
 
+    pub fn shifted(self, shift: f32) -> Self {
+        Self { first: self.first + shift, ..self }
+    }
+
     /// An expectation from the knots at 0, ±1.5 and ±3, which is exact up to the fifth power of the score.
     #[inline]
     fn average(&self, of: impl Fn(f32) -> f32) -> f32 {
@@ -127,15 +131,20 @@ impl Knots {
     }
 
     /// In ticks: a segment's start, its rise, and the mean second difference at its ends.
+    #[inline]
     fn segment(&self, index: usize) -> (f32, f32, f32) {
-        let knot = |index: usize| {
-            self.ticks.get(index.wrapping_sub(1)).map_or(0.0, |&knot| f32::from(knot))
+        let knot =
+            |index: usize| self.ticks.get(index.wrapping_sub(1)).map_or(0, |&knot| i32::from(knot));
+        let (start, end) = (knot(index), knot(index + 1));
+        let (before, rise, after) =
+            (start - knot(index.wrapping_sub(1)), end - start, knot(index + 2) - end);
+        let twice = match index {
+            0 => 2 * (after - rise),
+            7 => 2 * (rise - before),
+            _ => after - before,
         };
-        let rise = |index: usize| knot(index + 1) - knot(index);
-        let (before, after) = (index.saturating_sub(1), (index + 1).min(7));
-        let bend = (rise(after) - rise(before)) / (after - before) as f32;
         // A greater bend would turn the segment back on itself.
-        (knot(index), rise(index), bend.at_most(rise(index)).at_least(-rise(index)))
+        (start as f32, rise as f32, 0.5 * twice.min(2 * rise).max(-2 * rise) as f32)
     }
 }
 
@@ -149,7 +158,10 @@ impl Conditional for Knots {
 
     fn score(&self, mu: f32) -> f32 {
         let ticks = (mu - self.first) / self.tick;
-        let index = self.ticks[..7].iter().filter(|&&knot| f32::from(knot) <= ticks).count();
+        let passed = |index: usize| usize::from(u32::from(self.ticks[index % 8]) <= ticks as u32);
+        let index = 4 * passed(3);
+        let index = index + 2 * passed(index + 1);
+        let index = index + passed(index);
         let (start, rise, bend) = self.segment(index);
         let straight = ((ticks - start) / rise).at_least(-1e6).at_most(1e6);
         let mut u = straight;
@@ -179,6 +191,8 @@ impl Conditional for Knots {
             self.average(|mu| cdf_to_a_millionth((x - mu) / sigma))
         } else if sigma > spread {
             expectation(|z| cdf_to_a_millionth((x - self.at(z)) / sigma))
+        } else if sigma < 0.01 * spread {
+            cdf_to_a_millionth(self.score(x))
         } else {
             expectation(|noise| cdf_to_a_millionth(self.score(x - sigma * noise)))
         }

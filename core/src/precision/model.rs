@@ -37,6 +37,18 @@ impl<'a> Model<'a> {
     }
 }
 
+impl<'a> Model<'a> {
+    /// The posterior of the within-laboratory SD of runs: that which `within_lab` of their posterior gives,
+    /// without the cost of the repeatability's.
+    #[inline]
+    pub fn within_lab<const SIZES: usize>(
+        &self,
+        runs: &'a Runs<SIZES>,
+    ) -> Result<Posterior<Nested<'a>>, Error> {
+        Nested::total(self, runs.frame, &runs.within().within, &runs.sizes)
+    }
+}
+
 /// A running summary: [`Readings`], [`Intervals`], [`Specimens`], [`Runs`], or a
 /// [`Series`](super::Series), which chooses among them.
 ///

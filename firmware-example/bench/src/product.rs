@@ -1,9 +1,9 @@
 //! What more than one image runs.
 
 use crate::inputs::{self, BINS};
-use crate::{Stopwatch, keep, summarise};
+use crate::{Stopwatch, keep};
 use bayeslet_core::mixture::{Bins, Likelihood, Measurements, Npmle, Settings, Status};
-use bayeslet_core::precision::{Exact, Model, Outcome, Posterior, Runs, Scale, SelfTest};
+use bayeslet_core::precision::{Exact, Model, Outcome, Posterior, Readings, Runs, Scale, SelfTest};
 use core::hint::black_box;
 
 /// From the six potassium readings to the answer to a question about their posterior.
@@ -13,26 +13,36 @@ pub fn ask(
     scale: Scale,
     question: impl FnOnce(&Posterior<Exact>) -> Option<f32>,
 ) -> Option<f32> {
-    let readings = summarise(scale, inputs::potassium())?;
+    let mut readings = Readings::on(scale);
+    inputs::potassium().iter().try_for_each(|&value| readings.push(value)).ok()?;
     question(model().posterior(&readings).as_ref().ok()?)
 }
 
 /// The potassium report. Gives the upper end of the next reading's interval.
 #[inline]
 pub fn report() -> Option<f32> {
-    let readings = summarise(Scale::Linear, inputs::potassium())?;
-    let posterior = inputs::potassium_model().posterior(&readings);
-    Some(keep(&posterior.as_ref().ok()?.report(inputs::level()))?.next?.upper)
+    ask(inputs::potassium_model, Scale::Linear, |posterior| {
+        Some(keep(&posterior.report(inputs::level()))?.next?.upper)
+    })
 }
 
 /// Repeatability, between-run and within-laboratory SD. Gives the median of the last.
 #[inline]
 pub fn three_sds(runs: &Runs) -> Option<f32> {
+    repeatability_and_between(runs).and_then(|()| within_lab(runs))
+}
+
+#[inline(never)]
+fn within_lab(runs: &Runs) -> Option<f32> {
+    Some(keep(&Model::new().within_lab(runs).as_ref().ok()?.sigma(inputs::level()))?.median)
+}
+
+#[inline(never)]
+fn repeatability_and_between(runs: &Runs) -> Option<()> {
     let posterior = Model::new().posterior(runs);
     let posterior = posterior.as_ref().ok()?;
     keep(&posterior.sigma(inputs::level()))?;
-    keep(&posterior.between_run().as_ref().ok()?.sigma(inputs::level()))?;
-    Some(keep(&posterior.within_lab().as_ref().ok()?.sigma(inputs::level()))?.median)
+    keep(&posterior.between_run().as_ref().ok()?.sigma(inputs::level())).map(drop)
 }
 
 /// Tests counts against a limit, and counts the `readings` that it takes. Gives 1 for a pass, and 0 else.
@@ -57,8 +67,8 @@ pub fn effect_bins() -> Option<Bins> {
 
 /// Solves in steps of the least budget that is promised, and times each. Gives the log-likelihood.
 #[inline]
-pub fn in_steps(data: &impl Likelihood, watch: &mut Stopwatch) -> Option<f32> {
-    let mut npmle = Npmle::<BINS, 16>::new();
+pub fn in_steps<const GROUPS: usize>(data: &impl Likelihood, watch: &mut Stopwatch) -> Option<f32> {
+    let mut npmle = Npmle::<BINS, 16, GROUPS>::new();
     watch.time(|| npmle.solver().start_lazily(data, None, Settings::DEFAULT)).ok()?;
     loop {
         if let Some(outcome) = watch.time(|| npmle.solver().step_within(data, 50_000)).ok()? {

@@ -108,7 +108,10 @@ impl Measurement {
 
 /// Instructions, RAM, the answer and the share, from a run in which an instruction takes 2^`shift` ns.
 fn count(image: &Image, shift: u8, input: &[u8]) -> Result<(u64, u64, f32, u64)> {
-    let mut emulator = Emulator::new(image).option("-icount", &format!("shift={shift},sleep=off"));
+    // An image that waits for input must be able to sleep. It does not while it is timed.
+    let sleep = if input.is_empty() { "off" } else { "on" };
+    let mut emulator =
+        Emulator::new(image).option("-icount", &format!("shift={shift},sleep={sleep}"));
     if image.board == crate::Board::M0 {
         emulator = emulator.option("-global", "nrf51-soc.sram-size=1048576");
     }

@@ -96,11 +96,18 @@ impl Block {
     }
 }
 
-/// Without a long multiplication where 32 bits will do, since a Cortex-M0 has none.
+/// Without a long multiplication where 32 bits will do, on a Cortex-M0, which has none. It is told by
+/// its lack of atomics.
 #[inline(always)]
 fn square(value: i32) -> u64 {
     let size = value.unsigned_abs();
-    if size >> 16 == 0 { u64::from(size * size) } else { u64::from(size) * u64::from(size) }
+    if cfg!(target_has_atomic = "ptr") {
+        (i64::from(value) * i64::from(value)) as u64
+    } else if size >> 16 == 0 {
+        u64::from(size * size)
+    } else {
+        u64::from(size) * u64::from(size)
+    }
 }
 
 impl From<&Block> for Readings {

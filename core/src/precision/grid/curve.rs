@@ -77,7 +77,7 @@ impl Curve {
         let sum: f32 = self.panels.iter().map(|panel| panel.moment).sum();
         let fall = last.falls()[1] - 1.0;
         let beyond = exp(last.ln_density[4] - self.peak + last.high) / fall;
-        (fall > 0.5 && beyond < 3e-3 * sum).then_some((sum + beyond) / self.mass)
+        (fall > 0.5 && beyond < 0.01 * sum).then_some((sum + beyond) / self.mass)
     }
 
     /// Visits each node in order, with its share of the probability.

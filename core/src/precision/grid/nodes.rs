@@ -9,7 +9,7 @@ use crate::precision::float::{exp, ln, sqrt};
 /// The probabilities below the normal scores −3, −2.25, …, 0.
 const TAILS: [f32; 5] = [0.001_349_898, 0.012_224_473, 0.066_807_2, 0.226_627_35, 0.5];
 /// Each step is cut into this many pieces, on which the log density is taken as straight.
-const PIECES: u8 = 3;
+const PIECES: u8 = 2;
 
 /// The log masses at equal steps, in rising order of place.
 pub struct Nodes {

@@ -7,14 +7,14 @@
 use crate::math::Real;
 use crate::precision::float::{exp, ln, sqrt};
 
-/// An inverse-gamma prior for the variance, in units of the bound's: (ln weight − ln Γ(shape), shape,
-/// scale).
+/// An inverse-gamma prior for the variance, in units of the bound's: (ln weight − ln Γ(shape) +
+/// shape ln scale, shape, scale).
 type Alternative = (f32, f32, f32);
 
 /// 85% on an SD near 0.6 of the bound, and the rest far below it.
-const BELOW: [Alternative; 3] = [(-12.964, 10.0, 3.2), (-2.408, 1.0, 0.025), (-3.386, 0.5, 0.0015)];
+const BELOW: [Alternative; 3] = [(-1.332, 10.0, 3.2), (-6.097, 1.0, 0.025), (-6.637, 0.5, 0.0015)];
 /// 90% on an SD near twice the bound, and the rest far above it.
-const ABOVE: [Alternative; 2] = [(-0.799, 3.0, 9.0), (-2.875, 0.5, 15.0)];
+const ABOVE: [Alternative; 2] = [(5.793, 3.0, 9.0), (-1.521, 0.5, 15.0)];
 /// The alternatives' prior probability of white noise. The rest is even in z.
 const WHITE: f32 = 0.88;
 
@@ -49,13 +49,22 @@ impl Lagged {
     pub fn ln_evidence(&self) -> f32 {
         let alternatives: &[Alternative] = if self.variance() < 1.0 { &BELOW } else { &ABOVE };
         let at_bound = self.greatest_at_bound();
+        // Each mean of v^(−(n − 1) / 2) exp(−squares / 2v) is a ratio of gamma functions, by Stirling.
+        let mut terms = [(0.0, 0.0, 0.0); 3];
+        for (term, &(ln_weight, shape, scale)) in terms.iter_mut().zip(alternatives) {
+            let x = shape + 0.5 * (self.count - 1.0);
+            *term = (
+                ln_weight + f32::LN_SQRT_TAU + 1.0 / (12.0 * x) - 0.5 * ln(x) - at_bound,
+                x,
+                scale,
+            );
+        }
         let odds = |z: f32| {
             let (ln_factor, squares) = self.whitened(z);
-            let term = |alternative| self.ln_averaged(alternative, squares) + ln_factor - at_bound;
-            alternatives
-                .iter()
-                .map(|&alternative| exp(term(alternative).at_most(80.0)))
-                .sum::<f32>()
+            let odds = |&(fixed, x, scale): &(f32, f32, f32)| {
+                exp((fixed + ln_factor - x * (1.0 + ln((scale + 0.5 * squares) / x))).at_most(80.0))
+            };
+            terms.iter().take(alternatives.len()).map(odds).sum::<f32>()
         };
         // Only z near the sample's own counts for much, and leaving out the rest lowers the evidence.
         let lag_1 = self.lag_1();
@@ -107,13 +116,5 @@ impl Lagged {
                 * (first * first + last * last - phi * (first + last) * (first + last) / of_mean);
         let ln_factor = -0.5 * ((n - 1.0) * ln(fresh) + ln(of_mean / (2.0 - rate)));
         (ln_factor, (squares / fresh).at_least(0.0))
-    }
-
-    /// The log of the mean of v^(−(n − 1) / 2) exp(−squares / 2v), by Stirling's series.
-    fn ln_averaged(&self, (ln_weight, shape, scale): Alternative, squares: f32) -> f32 {
-        let x = shape + 0.5 * (self.count - 1.0);
-        ln_weight + shape * ln(scale) + f32::LN_SQRT_TAU + 1.0 / (12.0 * x)
-            - 0.5 * ln(x)
-            - x * (1.0 + ln((scale + 0.5 * squares) / x))
     }
 }

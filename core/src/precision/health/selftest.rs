@@ -77,6 +77,8 @@ pub struct SelfTest {
     due: u32,
     /// Whether sigma has been shown to be under the limit, and over the floor.
     shown: [bool; 2],
+    /// For each of those, how far the evidence last fell short of its cheap bound.
+    shortfalls: [f32; 2],
     outcome: Outcome,
 }
 
@@ -97,6 +99,7 @@ impl SelfTest {
             repeats: Repeats::EMPTY,
             due: 0,
             shown: [false; 2],
+            shortfalls: [0.0; 2],
             outcome: Outcome::GoOn,
         }
     }
@@ -191,11 +194,11 @@ impl SelfTest {
         }
         // A long test looks less often, which costs it 3% more readings at most.
         self.due = self.readings.count() + self.readings.count() / 32;
-        match self.is_below(self.limit) {
+        match self.is_below(self.limit, 0) {
             Some(false) => return Outcome::Fail(Fault::Noisy),
             below => self.shown[0] |= below.is_some(),
         }
-        match floor.map_or(Some(false), |floor| self.is_below(floor)) {
+        match floor.map_or(Some(false), |floor| self.is_below(floor, 1)) {
             Some(true) => return Outcome::Fail(Fault::Quiet),
             above => self.shown[1] |= above.is_some(),
         }
@@ -203,15 +206,22 @@ impl SelfTest {
     }
 
     /// Whether sigma is below a bound, if the readings now show which side it is on.
-    fn is_below(&self, bound: Bound) -> Option<bool> {
+    fn is_below(&mut self, bound: Bound, which: usize) -> Option<bool> {
         let lagged = self.lagged(bound)?;
         let (variance, lag_1) = (lagged.variance(), lagged.lag_1());
         let needed = -rough_ln((1.0 - self.level).at_most(0.5));
         // The log likelihood ratio of one degree of freedom. The evidence is dear, and less than this.
         let deviance = 0.5 * (variance - 1.0 - rough_ln(variance.at_least(1e-30)));
         let degrees = (lagged.count - 1.0) * (1.0 - lag_1 * lag_1) / (1.0 + lag_1 * lag_1);
-        let is_shown = deviance * degrees >= needed
-            && lagged.ln_evidence() >= needed
+        let (most, shortfall) = (deviance * degrees, self.shortfalls.get_mut(which)?);
+        *shortfall *= 0.98;
+        if most - *shortfall < needed {
+            return None;
+        }
+        // It falls short by about as much from one look to the next, so most looks can be spared.
+        let evidence = lagged.ln_evidence();
+        *shortfall = (0.8 * (most - evidence)).at_least(0.0).at_most(5.0);
+        let is_shown = evidence >= needed
             // Heavy tails and wander are beyond the evidence's model, but not that of the readings.
             && deviance * self.readings.worth().degrees_of_freedom >= 1.4 * needed;
         is_shown.then_some(variance < 1.0)

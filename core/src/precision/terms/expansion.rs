@@ -70,9 +70,11 @@ impl Expansion {
     pub fn ln_location(&self, mu: f32, sigma: f32) -> f32 {
         let per_total = 1.0 / (sigma * sigma + step_variance(self.width));
         let ([second, third, fourth, _], gap) = (self.powers, self.mean - mu);
-        let squares = (second + self.count * gap * gap) * per_total;
-        let fourths = fourth + gap * (4.0 * third + gap * (6.0 * second + self.count * gap * gap));
-        let hermite = fourths * per_total * per_total - 6.0 * squares + 3.0 * self.count;
+        let (second, away) = (second * per_total, gap * per_total * gap);
+        let squares = second + self.count * away;
+        let fourths =
+            (fourth + 4.0 * gap * third) * per_total * per_total + away * (5.0 * second + squares);
+        let hermite = fourths - 6.0 * squares + 3.0 * self.count;
         let ratio = self.width * self.width * per_total;
         -0.5 * squares - ratio * ratio * hermite / 2880.0
     }

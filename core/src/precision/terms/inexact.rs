@@ -7,7 +7,7 @@ use super::mu_prior::MuPrior;
 use super::outline::{Layout, Outline};
 use super::{Axes, Setting, Terms, tiling};
 use crate::math::{Real, normal};
-use crate::precision::conditional::Knots;
+use crate::precision::conditional::{Knots, cdf_to_a_millionth};
 use crate::precision::data::{Cell, Tally, step_variance};
 use crate::precision::error::{in_range, positive};
 use crate::precision::float::{exp, ln, ln_1p, sqrt};
@@ -35,6 +35,8 @@ pub struct Inexact<'a> {
     is_tiled: bool,
     expansion: Option<Expansion>,
     outline: Outline,
+    /// The log of the integral of the row at the outline's sharp sigma, if it has one.
+    ln_sharp: f32,
     /// The power that the likelihood's terms in mu are raised to: the readings' worth over their count.
     weight: f32,
     mu_prior: MuPrior<'a>,
@@ -57,6 +59,46 @@ impl Pool {
         // The first order holds only near the readings' own variance, which is 1.
         let [linear, square] = self.unevenness.map(|sum| sum / total.at_least(0.3));
         (self.mean - linear / self.count.at_least(1.0), 0.5 * square / total)
+    }
+}
+
+/// The likelihood's terms in mu, along one row.
+struct Location<'a> {
+    terms: &'a Inexact<'a>,
+    origin: f32,
+    sigma: f32,
+    /// The pool's parabola.
+    centre: f32,
+    fall: f32,
+    cells: &'a [Cell],
+    expansion: Option<&'a Expansion>,
+}
+
+impl Location<'_> {
+    #[inline(never)]
+    fn at(&self, offset: f32) -> f32 {
+        let Self { terms, origin, sigma, expansion, .. } = *self;
+        let (axes, count) = (&terms.setting.axes, terms.setting.count as f32);
+        let score = |edge: f32| ((axes.standardise(edge) - origin) - offset) / sigma;
+        let ln_chance = |low: f32, high: f32, factor: f32| {
+            ln_between(score(low), score(high), (high - low) / axes.unit / sigma, factor)
+        };
+        if terms.is_tiled {
+            return terms.weight * tiling::ln_likelihood(self.cells, count, &ln_chance);
+        }
+        let mut sum = expansion
+            .map_or(0.0, |expansion| expansion.ln_location(origin + offset, sigma))
+            - self.fall * (offset - self.centre) * (offset - self.centre);
+        for cell in self.cells {
+            let has_term = expansion.is_none()
+                && (terms.pool.count == 0.0 || is_wide(cell, axes, terms.yardstick));
+            if has_term || !cell.is_bounded() {
+                // Against the cell's share of the readings, so that a good fit's terms are all small.
+                sum +=
+                    cell.count as f32 * ln_chance(cell.low, cell.high, count / cell.count as f32);
+            }
+        }
+        terms.weight * sum
     }
 }
 
@@ -117,7 +159,7 @@ impl<'a> Inexact<'a> {
         };
         let mu_prior = MuPrior::new(model, &axes)?;
         let mu_is_proper = !matches!(model.mu, Prior::Reference);
-        Ok(Self {
+        let mut terms = Self {
             setting: Setting {
                 axes,
                 count: tally.count,
@@ -146,7 +188,12 @@ impl<'a> Inexact<'a> {
             weight,
             mu_prior,
             sigma_prior: model.sigma.on_log_axis(axes.unit, step_variance(step / axes.unit))?,
-        })
+            ln_sharp: f32::NAN,
+        };
+        if !mu_is_proper && let Some(sigma) = outline.sharp {
+            terms.ln_sharp = terms.ln_sum(sigma);
+        }
+        Ok(terms)
     }
 
     /// Checks that the data bound the answer. Gives their axes, and the step on the model's scale.
@@ -190,7 +237,7 @@ impl<'a> Inexact<'a> {
             }
         };
         let t = ln(sigma);
-        ln_prior + self.ln_location(0.0, mu, sigma, None) + self.ln_scale(t, sigma) - t
+        ln_prior + self.location(0.0, sigma, None).at(mu) + self.ln_scale(t, sigma) - t
     }
 
     /// The terms that are free of mu.
@@ -204,36 +251,18 @@ impl<'a> Inexact<'a> {
             + self.sigma_prior.ln_density(t, sigma)
     }
 
-    /// The likelihood's terms in mu, which is `origin` + `offset`. An expansion stands for the bounded
-    /// cells, but for its own terms that are free of mu.
-    fn ln_location(
-        &self,
+    /// The likelihood's terms in mu along a row, as a function of mu's offset from `origin`. An expansion
+    /// stands for the bounded cells, but for its own terms that are free of mu.
+    fn location<'r>(
+        &'r self,
         origin: f32,
-        offset: f32,
         sigma: f32,
-        expansion: Option<&Expansion>,
-    ) -> f32 {
-        let (axes, count) = (&self.setting.axes, self.setting.count as f32);
-        let (mu, total) = (origin + offset, sigma * sigma + self.pool.scatter.blur);
-        let gap = mu - self.pool.evened(total).0;
-        let mut sum = -0.5 * self.pool.count * gap * gap / total;
-        let score = |edge: f32| ((axes.standardise(edge) - origin) - offset) / sigma;
-        let ln_chance = |low: f32, high: f32, factor: f32| {
-            ln_between(score(low), score(high), (high - low) / axes.unit / sigma, factor)
-        };
-        if self.is_tiled {
-            return self.weight * tiling::ln_likelihood(self.cells, count, &ln_chance);
-        }
-        sum += expansion.map_or(0.0, |expansion| expansion.ln_location(mu, sigma));
+        expansion: Option<&'r Expansion>,
+    ) -> Location<'r> {
+        let total = sigma * sigma + self.pool.scatter.blur;
+        let (centre, fall) = (self.pool.evened(total).0 - origin, 0.5 * self.pool.count / total);
         let cells = if expansion.is_some() && !self.outline.is_censored { &[] } else { self.cells };
-        for cell in cells {
-            if !cell.is_bounded() || expansion.is_none() && is_wide(cell, axes, self.yardstick) {
-                // Against the cell's share of the readings, so that a good fit's terms are all small.
-                sum +=
-                    cell.count as f32 * ln_chance(cell.low, cell.high, count / cell.count as f32);
-            }
-        }
-        self.weight * sum
+        Location { terms: self, origin, sigma, centre, fall, cells, expansion }
     }
 
     /// The prior, the pool's mean and its variance, if these are all that bears on mu.
@@ -258,9 +287,10 @@ impl<'a> Inexact<'a> {
             return None;
         }
         let expansion = self.expansion.as_ref().filter(|expansion| expansion.holds(mean, sigma));
+        let location = self.location(origin, sigma, expansion);
         let density = |x: f32| {
             let offset = x + (0.5 * cut).copysign(x);
-            self.ln_location(origin, offset, sigma, expansion) + prior.ln_density(origin + offset)
+            location.at(offset) + prior.ln_density(origin + offset)
         };
         let (step, widest) = (1.4 * sqrt(variance), 1.4 * widest * sigma / sqrt(self.weight));
         let lattice = Lattice {
@@ -288,12 +318,23 @@ impl<'a> Inexact<'a> {
         Some((ln_mass, free_of_mu, layout))
     }
 
+    /// The log of any row's integral.
+    fn ln_sum(&self, sigma: f32) -> f32 {
+        self.sum(sigma, None)
+            .map_or_else(|| self.row(sigma, Curve::ln_mass), |(ln_mass, rest, _)| ln_mass + rest)
+    }
+
     /// The distribution of mu from such a sum.
     #[inline(never)]
     fn knots_of_sum(&self, sigma: f32) -> Option<Knots> {
+        if self.ln_sharp.is_finite()
+            && let Some((low, length)) = self.outline.flat(sigma, self.ln_sharp)
+        {
+            return Some(Knots::from_scores(&|z| low + length * cdf_to_a_millionth(z)));
+        }
         let mut nodes = Nodes::new();
         let (ln_mass, _, Layout { origin, cut, .. }) = self.sum(sigma, Some(&mut nodes))?;
-        Some(Knots::new(&nodes.quantiles(ln_mass, cut)?.map(|offset| origin + offset)))
+        Some(Knots::new(&nodes.quantiles(ln_mass, cut)?).shifted(origin))
     }
 
     /// Lends any row's density, on the axis that [`MuPrior::mu_at`] maps to mu.
@@ -308,8 +349,9 @@ impl<'a> Inexact<'a> {
                 ([0.0, prior.mode], (sqrt(variance) / length).at_most(1.0))
             }
         };
+        let location = self.location(0.0, sigma, None);
         let ln_density = |u: f32| {
-            self.ln_location(0.0, self.mu_prior.mu_at(u), sigma, None)
+            location.at(self.mu_prior.mu_at(u))
                 + match self.mu_prior {
                     MuPrior::Normal(prior) => prior.ln_density(u),
                     MuPrior::Positive { prior, .. } => prior.ln_density(u, exp(u)),
@@ -329,10 +371,10 @@ impl Terms for Inexact<'_> {
                 Some((prior, mean, variance)) => {
                     prior.ln_evidence(mean, variance) + 0.5 * ln(variance)
                 }
-                None => match self.sum(sigma, None) {
-                    Some((ln_mass, rest, _)) => ln_mass + rest,
-                    None => self.row(sigma, Curve::ln_mass),
-                },
+                None => self
+                    .outline
+                    .ln_mass_below_sharp(sigma, self.ln_sharp)
+                    .unwrap_or_else(|| self.ln_sum(sigma)),
             }
     }
 

@@ -126,6 +126,31 @@ impl<'a> Nested<'a> {
         posterior
     }
 
+    /// The posterior of the within-laboratory SD. Under the default prior it needs no other first.
+    #[inline]
+    pub(in crate::precision) fn total(
+        model: &Model<'a>,
+        frame: Frame,
+        within: &Within,
+        sizes: &'a [RunsOfSize],
+    ) -> Result<Posterior<Self>, Error> {
+        let terms = Self::new(model, frame, within, sizes)?;
+        if !terms.sigma_prior.is_reference() && terms.within.blur > 0.0 {
+            Self::check_blur(model, frame, within, sizes)?;
+        }
+        Posterior::fit(terms.along_total())
+    }
+
+    #[inline(never)]
+    fn check_blur(
+        model: &Model<'a>,
+        frame: Frame,
+        within: &Within,
+        sizes: &'a [RunsOfSize],
+    ) -> Result<(), Error> {
+        Self::posterior(model, frame, within, sizes).map(drop)
+    }
+
     #[inline(never)]
     fn new(
         model: &Model<'a>,

@@ -3,7 +3,7 @@
 use super::Axes;
 use crate::math::{Real, normal};
 use crate::precision::data::Cell;
-use crate::precision::float::{ln, sqrt};
+use crate::precision::float::{exp, ln, sqrt};
 
 /// What the cells with terms of their own say of every row.
 #[derive(Clone, Copy, Debug)]
@@ -16,6 +16,9 @@ pub struct Outline {
     pub is_censored: bool,
     /// How many sigmas inside an edge the readings' probability stops growing.
     margin: f32,
+    /// If the readings share one cell, or two that touch: the sigma below which only those edges count,
+    /// so that rows differ just in scale.
+    pub sharp: Option<f32>,
 }
 
 /// How to lay a lattice on a row.
@@ -39,7 +42,9 @@ impl Outline {
         are_all: bool,
     ) -> Self {
         let (mut edges, mut beyond) = ((f32::NEG_INFINITY, f32::INFINITY), [0.0; 2]);
+        let (mut narrowest, mut kinds) = (f32::INFINITY, 0);
         for cell in cells {
+            (narrowest, kinds) = ((cell.width() / axes.unit).at_most(narrowest), kinds + 1);
             edges = (
                 axes.standardise(cell.low).at_least(edges.0),
                 axes.standardise(cell.high).at_most(edges.1),
@@ -54,12 +59,37 @@ impl Outline {
                 if share > 0.0 { -normal::quantile(share.at_most(0.999_999)) } else { return 0.0 };
             normal::pdf(z) - share * z
         });
+        let (margin, room) = (3.2 + 0.32 * ln(count), edges.1 - edges.0);
+        let is_sharp =
+            are_all && narrowest.is_finite() && (kinds == 1 || kinds == 2 && room == 0.0);
         Self {
             edges: are_all.then_some(edges),
             lean: above - below,
             is_censored: beyond != [0.0; 2],
-            margin: 3.2 + 0.32 * ln(count),
+            margin,
+            sharp: is_sharp.then_some(0.5 * narrowest / margin),
         }
+    }
+
+    /// The log of a row's integral under a flat prior, from that of the sharp row: it is straight in sigma.
+    pub fn ln_mass_below_sharp(&self, sigma: f32, ln_sharp: f32) -> Option<f32> {
+        let ((floor, ceiling), share) = (self.edges?, sigma / self.sharp?);
+        let room = ceiling - floor;
+        (share < 1.0 && ln_sharp.is_finite()).then(|| {
+            if room > 0.0 {
+                ln(room + (exp(ln_sharp) - room) * share)
+            } else {
+                ln_sharp + ln(share)
+            }
+        })
+    }
+
+    /// The start and the length of a row whose edges are too sharp to matter beside its flat top.
+    pub fn flat(&self, sigma: f32, ln_sharp: f32) -> Option<(f32, f32)> {
+        let (floor, ceiling) =
+            self.edges.filter(|(floor, ceiling)| sigma < 0.005 * (ceiling - floor))?;
+        let length = exp(self.ln_mass_below_sharp(sigma, ln_sharp)?);
+        Some((0.5 * (floor + ceiling - length), length))
     }
 
     pub fn layout(&self, sigma: f32) -> Layout {

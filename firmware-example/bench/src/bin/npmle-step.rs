@@ -12,7 +12,7 @@ fn main() -> ! {
     let cost = bench::measure(&mut || {
         let (estimates, standard_errors) = inputs::effects();
         let data = Measurements::new(estimates, standard_errors, product::effect_bins()?).ok()?;
-        product::in_steps(&data, &mut watch)
+        product::in_steps::<2>(&data, &mut watch)
     });
     cost.of_longest(&watch).send()
 }

@@ -82,7 +82,7 @@ fn longest_step() -> Cost {
     let cost = bench::measure(&mut || {
         for index in 0..CASES / 10 {
             fill(&mut stream, make, index);
-            product::in_steps(&stream.as_ref()?.smoothed(), &mut watch)?;
+            product::in_steps::<0>(&stream.as_ref()?.smoothed(), &mut watch)?;
         }
         Some(1.0)
     });
