@@ -289,7 +289,7 @@ typedef uint32_t BayesletProgress;
 
 // A test of an input's noise that may be asked after every reading. The first verdict stands.
 typedef struct {
-  size_t opaque[132];
+  size_t opaque[136];
 } BayesletSelfTest;
 
 // What a self-test demands. All but the limit may be left at zero.

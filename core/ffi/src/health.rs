@@ -97,7 +97,7 @@ impl From<Outcome> for BayesletTestOutcome {
 /// A test of an input's noise that may be asked after every reading. The first verdict stands.
 #[repr(C)]
 pub struct BayesletSelfTest {
-    opaque: MaybeUninit<[usize; 132]>,
+    opaque: MaybeUninit<[usize; 136]>,
 }
 
 // SAFETY: it is only opaque words.
