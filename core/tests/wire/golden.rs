@@ -4,6 +4,7 @@
 
 use std::fmt::Debug;
 
+use bayeslet_core::mixture::{Bins, FittedPopulation, Part, Population, Stream};
 use bayeslet_core::precision::{
     Fault, Grouping, Intervals, Model, Outcome, Plain, Readings, Runs, Scale, Series, Specimens,
     Table, Watch, Worth,
@@ -84,6 +85,17 @@ const TELEMETRY: &str = "\
 const SPECIMENS: &str = "\
     02 03 26 00 00 01 00 00 80 3f 02 01 00 00 00 3f 00 00 00 3f 00 00 00 00 \
     00 00 80 3f 00 00 80 3f 00 00 00 00 00 00 01 00 00 00 34 bc 83 c4";
+const POPULATION: &str = "\
+    02 0c 1d 00 00 00 00 3f 02 00 00 40 40 00 00 00 00 00 00 00 00 00 00 80 \
+    3f 00 00 00 40 00 00 80 3e 8b 9b 06 9a";
+const STREAM: &str = "\
+    02 0d 33 00 00 00 00 00 00 00 80 3f 04 02 00 00 00 00 00 00 00 00 00 00 \
+    00 00 00 00 00 00 00 00 00 00 00 00 00 00 01 a0 80 80 0c 00 00 00 40 00 \
+    00 80 3f 00 00 80 3f 8d 50 f7 ef";
+const PATTERNS: &str = "\
+    02 03 2d 00 00 01 00 00 80 3f 03 02 ca f2 49 71 00 00 00 00 00 00 00 00 \
+    00 00 80 3f 00 00 00 40 00 00 00 00 00 00 00 00 00 00 01 03 00 00 00 00 \
+    01 85 c5 a5 35";
 const LATER: &str = "03 01 03 00 01 02 03 99 35 85 8a";
 
 fn bytes(hex: &str) -> Vec<u8> {
@@ -207,6 +219,27 @@ fn sender_and_telemetry() {
     assert_eq!(wire::restore(&received::<99>(&bytes(TELEMETRY_1))[0]), Ok(old));
     assert_eq!(line, bytes(TELEMETRY));
     assert_eq!(wire::restore(&received::<99>(&bytes(TELEMETRY))[0]), Ok(expected));
+}
+
+#[test]
+fn specimens_with_a_pattern() {
+    let (mut specimens, mut steady) = (Specimens::on(Scale::Linear).with_step(1.0), pair(4.0, 4.0));
+    steady.push(4.0).unwrap();
+    specimens.add(&steady).unwrap();
+    holds(PATTERNS, &specimens);
+}
+
+#[test]
+fn population_and_stream() {
+    let parts =
+        [Part { weight: 3.0, center: 0.0, sd: 0.0 }, Part { weight: 1.0, center: 2.0, sd: 0.25 }];
+    holds(
+        POPULATION,
+        &FittedPopulation::new(Population { parts: &parts, near_zero: 0.5 }).unwrap(),
+    );
+    let mut stream = <Stream>::new(Bins::new(0.0, 4.0, 4).unwrap());
+    (0..2).for_each(|_| stream.push(1.0, 1.0).unwrap());
+    holds(STREAM, &stream);
 }
 
 #[test]
