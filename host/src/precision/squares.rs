@@ -125,16 +125,20 @@ fn nested(structure: &Structure, outer: &Effect, effect: &Effect) -> Row {
 
 /// Σ n(g, h)² / n(g), over the levels g of `effect` and h of `other`.
 fn overlap(structure: &Structure, effect: &Effect, other: &Effect) -> f64 {
-    let mut shared = HashMap::new();
-    for (at, cell) in structure.cells.iter().enumerate() {
-        *shared.entry((effect.level_of[at], other.level_of[at])).or_insert(0.0) += cell.count;
-    }
     // These are sums of whole numbers, so the map's order does not show.
-    let mut sums = vec![(0.0, 0.0); effect.levels];
-    for ((level, _), count) in shared {
+    let (mut sums, mut shared) = (vec![(0.0, 0.0); effect.levels], HashMap::new());
+    let mut add = |level: u32, count: f64| {
         let (squares, all) = &mut sums[level as usize];
         (*squares, *all) = (*squares + count * count, *all + count);
+    };
+    for (at, cell) in structure.cells.iter().enumerate() {
+        if effect.levels.max(other.levels) == structure.cells.len() {
+            add(effect.level_of[at], cell.count);
+        } else {
+            *shared.entry((effect.level_of[at], other.level_of[at])).or_insert(0.0) += cell.count;
+        }
     }
+    shared.into_iter().for_each(|((level, _), count)| add(level, count));
     sums.iter().map(|(squares, all)| squares / all).sum()
 }
 

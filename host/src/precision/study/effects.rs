@@ -19,7 +19,7 @@ use crate::precision::distributions::mean_square_quantile;
 use crate::precision::model::{Description, Mean, Quantity, signed_root};
 use crate::precision::{
     Analysis, Design, Engine, Method, Name, Options, Prior, Sample, Squares, Structure,
-    doubts::Findings, nuts,
+    doubts::Findings, nuts, outliers,
 };
 use crate::{Flag, Summary};
 
@@ -180,15 +180,31 @@ impl<'a> Posterior<'a> {
         let count = self.squares.count as usize;
         let sampled = description.summarise(&self.draws, Method::Importance, count, options)?;
 
-        let of_cells = Options { mu_prior: Prior::Reference, ..options.clone() };
+        let mut analysis = sampled.analysis;
+        let (within_lab_limit, reproducibility_limit) = (None, None);
+        let of_cells = Options {
+            mu_prior: Prior::Reference,
+            within_lab_limit,
+            reproducibility_limit,
+            ..options.clone()
+        };
         let sample = within_cells(study);
         let device = Device::new(&sample, &of_cells)?;
         let findings = Findings::of(&sample, &device, &of_cells);
+        if findings.conflict.sigma && analysis.has_pass() {
+            let options =
+                Options { sigma_prior: Prior::Reference, plots: false, ..options.clone() };
+            let other = Posterior::new(self.structure, self.squares, self.totals, &options)?;
+            analysis.overrule_passes(&other.analysis(study, &options)?);
+        }
         let (mut flags, outliers) = (findings.flags(), findings.outliers);
+        let without_outliers =
+            outliers::without(&sample, &outliers, &Options { limit: None, ..of_cells.clone() });
         flags.extend(self.flag.clone());
         let reason = (options.engine == Engine::Nuts)
             .then(|| "Importance sampling ran in place of NUTS, which takes one factor".into());
-        Ok(Analysis { flags, outliers, reason, classical: device.classical(), ..sampled.analysis })
+        let classical = device.classical();
+        Ok(Analysis { flags, outliers, without_outliers, reason, classical, ..analysis })
     }
 }
 

@@ -60,7 +60,7 @@ pub(super) fn factor(study: &Study, log: bool) -> Option<Found> {
 
     let examine = |label: &Factor| {
         // The label is tested in the innermost tier that it divides, on the means of the next one.
-        let mut joined = tiers.iter().map(|tier| tier.join(label.levels())).enumerate().rev();
+        let mut joined = tiers.iter().map(|tier| split(tier, label.levels())).enumerate().rev();
         let (at, split) = joined.find(|(at, split)| split.names.len() > tiers[*at].names.len())?;
         let inner = tiers.get(at + 1);
         let of_units = |groups: &Groups| {
@@ -81,13 +81,26 @@ pub(super) fn factor(study: &Study, log: bool) -> Option<Found> {
             (of_units(label.levels()), label.levels().names.len() - 1)
         };
         let (p, share) = test(&residuals, &classes, between_df as f64, df)?;
-        let ranks = self::residuals(&ranks(&residuals), &of_units(&tiers[at]), false);
+        let ranks = || self::residuals(&ranks(&residuals), &of_units(&tiers[at]), false);
         let is_clear = p < ALPHA / labels.len() as f64
             && share >= LEAST_SHARE
-            && test(&ranks, &classes, between_df as f64, df)?.0 < ALPHA_OF_RANKS;
+            && test(&ranks(), &classes, between_df as f64, df)?.0 < ALPHA_OF_RANKS;
         is_clear.then(|| Found { name: label.name().into(), share, depth: depth(study, label) })
     };
     labels.iter().filter_map(|label| examine(label)).max_by(|a, b| a.share.total_cmp(&b.share))
+}
+
+/// The groups that two labels make together, without the cost of naming them.
+fn split(outer: &Groups, inner: &Groups) -> Groups {
+    let pairs = outer.of_row.iter().zip(&inner.of_row);
+    let mut order: Vec<_> = pairs.zip(0u32..).map(|((&a, &b), row)| (a, b, row)).collect();
+    order.sort_unstable();
+    let mut groups = Groups { names: Vec::new(), of_row: vec![0; order.len()] };
+    for members in order.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+        members.iter().for_each(|one| groups.of_row[one.2 as usize] = groups.names.len() as u32);
+        groups.names.push(String::new());
+    }
+    groups
 }
 
 fn by_group(values: &[f64], groups: &[u32]) -> Vec<Moments> {

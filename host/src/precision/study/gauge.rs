@@ -4,9 +4,9 @@ use serde::Serialize;
 
 use super::answer::variance_table;
 use super::{Answer, Error, Options, Study, effects};
-use crate::Summary;
 use crate::precision::distributions::f_above;
-use crate::precision::{Limit, Name, Squares};
+use crate::precision::{self, Limit, Name, Prior, Squares};
+use crate::{FlagKind, Summary};
 
 /// The most operators. The work grows with the cube of their number.
 pub(super) const MOST_OPERATORS: usize = 50;
@@ -97,6 +97,15 @@ pub(super) fn analyse(study: &Study, options: &Options) -> Result<Answer, Error>
         judged.filter(|&percent| percent <= bound).count() as f64
             / percent_study.values().len() as f64
     };
+    let mut p_within_10_and_30 = [10.0, 30.0].map(within);
+    if answer.analysis.flags.iter().any(|flag| flag.kind == FlagKind::PriorConflict) {
+        // A gauge is not accepted on a prior that the readings contradict.
+        let model =
+            precision::Options { sigma_prior: Prior::Reference, plots: false, ..model.clone() };
+        let other = analyse(study, &Options { model, ..*options })?.gauge;
+        let other = other.map_or([0.0; 2], |gauge| gauge.p_within_10_and_30);
+        p_within_10_and_30 = [0, 1].map(|at| p_within_10_and_30[at].min(other[at]));
+    }
     let sd = answer.analysis.estimates.iter().find(|one| one.name == Name::Gauge);
     let sd = sd.map_or(answer.analysis.sigma, |estimate| estimate.summary);
 
@@ -116,7 +125,7 @@ pub(super) fn analyse(study: &Study, options: &Options) -> Result<Answer, Error>
         percent_study: percent_study.summary(model.level),
         percent_tolerance: percent_tolerance(1.0).map(|per_sd| sd.map(|sd| per_sd * sd)),
         distinct_categories: Summary { mean: None, ..categories.summary(model.level) },
-        p_within_10_and_30: [10.0, 30.0].map(within),
+        p_within_10_and_30,
         classical: ClassicalGauge {
             sd: of_gauge,
             reproducibility: root(&variances[1..end - 1]),

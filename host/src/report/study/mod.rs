@@ -35,6 +35,10 @@ impl Study<'_> {
         if !self.answer.profile.is_empty() {
             // The other figures are of the pooled sigma.
             page.figures.truncate(1);
+            page.record(
+                "Profile",
+                "ln SD follows ln(1 + (level / c)^q), by importance sampling in f64",
+            );
         } else if self.answer.analysis.engine == Method::Importance {
             // The joint posterior's tails are too long to draw from a sample.
             page.figures.truncate(3);

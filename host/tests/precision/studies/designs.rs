@@ -104,6 +104,20 @@ fn firm_priors_and_a_display_step_act_on_several_factors() {
     );
 }
 
+#[test]
+fn no_pass_rests_on_a_prior_that_the_readings_contradict() {
+    let model = precision::Options {
+        sigma_prior: Prior::LogNormal { median: 0.3, log_sd: 0.02 },
+        limit: Some(Limit::Sd(0.6)),
+        ..Default::default()
+    };
+    let study = three_sites(&with_effects(50.0, 1.0));
+    let analysis =
+        study::analyse(&study, &Options { model, ..Options::default() }).unwrap().analysis;
+    assert!(analysis.sigma.upper < 0.6);
+    assert_eq!(analysis.assessment.unwrap().verdict, Verdict::Fail);
+}
+
 /// The figures are from R's `lm`, and the traces of its projections.
 #[test]
 fn an_unbalanced_gauge_with_an_empty_cell() {

@@ -69,6 +69,7 @@ pub(super) fn analyse(study: &Study, options: &Options) -> Result<Answer, Error>
     if depends && depends_on_level(&others, model) {
         // Under one SD for all, the widest specimens look like outliers. They are judged at their level.
         analysis.flags.retain(|flag| flag.kind != FlagKind::Outlier);
+        (analysis.outliers, analysis.without_outliers) = Default::default();
         analysis.flags.extend(outlier(&specimens, &answer.profile, model));
     }
     analysis.flags.extend(flag);
