@@ -6,8 +6,8 @@
 
 use rayon::slice::ParallelSliceMut;
 
-use super::flags::reach_of_noise;
-use crate::mixture::{Bins, Error, Likelihoods};
+use super::range;
+use crate::mixture::{Bins, Error, Family, Link, Sketch};
 
 /// The units that set the widths: this many from all over, and some from each end.
 const SAMPLE: usize = 1024;
@@ -37,7 +37,9 @@ struct Rules {
 }
 
 impl Rules {
-    fn new(purpose: Purpose, units: f64) -> Self {
+    fn new(purpose: Purpose, units: f64, is_normal: bool) -> Self {
+        // The rows of other families are stored, so their bins cost more.
+        let most = if is_normal { 1000.0 } else { 250.0 };
         match purpose {
             // A bin of width h costs a spike about units × (h / se)⁴ in log-likelihood.
             Purpose::Npmle => Self {
@@ -45,9 +47,9 @@ impl Rules {
                 reach: 3.0,
                 growth: 0.5,
                 quorum: (0.0, 1),
-                most_equal: 1000.0,
+                most_equal: most,
                 fewest: 20.0,
-                most: 1000.0,
+                most,
             },
             // Finer bins change no unit's result, and slow the sampler at large sizes.
             Purpose::Posterior => Self {
@@ -56,37 +58,38 @@ impl Rules {
                 growth: 0.4,
                 quorum: (0.03, 3),
                 most_equal: 0.0,
-                fewest: 30.0,
+                fewest: if units < 100.0 { 60.0 } else { 30.0 },
                 most: 100.0,
             },
         }
     }
 }
 
-#[derive(Clone, Copy)]
-struct Unit {
-    estimate: f64,
-    se: f64,
-}
-
-pub(super) fn choose(estimates: &[f64], ses: &[f64], purpose: Purpose) -> Result<Bins, Error> {
-    Likelihoods::check_measurements(estimates, ses)?;
-    let mut units: Vec<Unit> =
-        estimates.iter().zip(ses).map(|(&estimate, &se)| Unit { estimate, se }).collect();
-    let rules = Rules::new(purpose, units.len() as f64);
+/// Bins for at least one unit, none of which is silent. They are laid out on the scale of the link.
+pub(super) fn choose(family: &dyn Family, purpose: Purpose) -> Result<Bins, Error> {
+    let (link, count) = (family.link(), family.units());
+    let mut units: Vec<Sketch> = (0..count).map(|unit| family.sketch(unit)).collect();
+    // Sorting makes the choice independent of the order of the rows.
+    units.par_sort_unstable_by(|a, b| {
+        a.centre.total_cmp(&b.centre).then(a.scale.total_cmp(&b.scale))
+    });
+    let rules = Rules::new(purpose, count as f64, family.is_normal());
     let (low, high) = match purpose {
-        Purpose::Npmle => span(units.iter().map(|unit| (unit.estimate, 0.2 * unit.se))),
-        Purpose::Posterior => plausible_range(&mut units),
+        Purpose::Npmle => range::span(
+            units
+                .iter()
+                .map(|unit| (unit.centre - 0.2 * unit.scale, unit.centre + 0.2 * unit.scale)),
+        ),
+        Purpose::Posterior => range::plausible(&units, link),
     };
-    // Floats must be able to tell the edges apart.
-    let finest = 1e-13 * low.abs().max(high.abs()).max(1e-280);
-    let (low, high) = (low - 1e3 * finest, high + 1e3 * finest);
-    if !(2.0 * (high - low)).is_finite() {
-        let size = |&row: &usize| estimates[row].abs().max(ses[row]).to_bits();
-        return Err(Error::OutOfScale { row: (0..ses.len()).max_by_key(size).unwrap_or(0) });
+    let (low, high) = (low - 1e3 * finest(low), high + 1e3 * finest(high));
+    if !(2.0 * (high - low) + link.back(high)).is_finite() {
+        let size =
+            |&row: &usize| family.sketch(row).centre.abs().max(family.sketch(row).scale).to_bits();
+        return Err(Error::OutOfScale { row: (0..count).max_by_key(size).unwrap_or(0) });
     }
 
-    let mut marks = march(low, high, finest, &sample(units), &rules);
+    let mut marks = march(low, high, &sample(&units), &rules);
     let least = marks.windows(2).map(|step| step[1] - step[0]).fold(f64::INFINITY, f64::min);
     let equal_count = (high - low) / least;
     let is_equal = equal_count <= rules.most_equal;
@@ -95,68 +98,48 @@ pub(super) fn choose(estimates: &[f64], ses: &[f64], purpose: Purpose) -> Result
         marks = vec![low, high];
     }
     let edges = spread_edges(&marks, count.clamp(rules.fewest, rules.most - 1.0).ceil());
-    if is_equal {
-        Bins::equal(edges[0], edges[edges.len() - 1], edges.len() - 1)
-    } else {
-        Bins::from_edges(edges)
+    if is_equal && link == Link::Linear {
+        return Bins::equal(edges[0], edges[edges.len() - 1], edges.len() - 1);
     }
+    let mut edges: Vec<f64> = edges.into_iter().map(|edge| link.back(edge)).collect();
+    // A count of none, or of all, takes the bins to the end of the values' range.
+    let (least, greatest) = link.range();
+    let reaches =
+        |end: f64| end.is_finite() && (0..family.units()).any(|unit| family.estimate(unit) == end);
+    edges.splice(0..0, reaches(least).then_some(least));
+    edges.extend(reaches(greatest).then_some(greatest));
+    edges.dedup();
+    Bins::from_edges(edges)
 }
 
-/// The least range that holds each centre ± reach.
-fn span(reaches: impl Iterator<Item = (f64, f64)>) -> (f64, f64) {
-    reaches.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), (centre, reach)| {
-        (low.min(centre - reach), high.max(centre + reach))
-    })
-}
-
-/// Where true values can lie. A noisy unit widens the range only if noise cannot explain where
-/// it is, or the prior would spread weight over places that no precise unit has been.
-fn plausible_range(units: &mut [Unit]) -> (f64, f64) {
-    const MARGIN: f64 = 3.0;
-    let last_precise = (units.len() / 4).max(4).min(units.len() - 1);
-    let (precise, last, _) =
-        units.select_nth_unstable_by(last_precise, |a, b| a.se.total_cmp(&b.se));
-    let mut centres: Vec<f64> = precise.iter().chain([&*last]).map(|unit| unit.estimate).collect();
-    let mut quartile =
-        |nth: usize| *centres.select_nth_unstable_by(nth * last_precise / 4, f64::total_cmp).1;
-    let noisy = last.se.max(quartile(3) - quartile(1));
-
-    let reach = |unit: &Unit| (unit.estimate, MARGIN * unit.se);
-    let (low, high) = span(units.iter().filter(|unit| unit.se <= noisy).map(reach));
-    let noise = reach_of_noise(units.len());
-    let counts = |unit: &&Unit| {
-        unit.se <= noisy
-            || (low - unit.estimate).max(unit.estimate - high)
-                > (noise * unit.se - MARGIN * noisy).max(0.0)
-    };
-    span(units.iter().filter(counts).map(reach))
-}
-
-fn sample(mut units: Vec<Unit>) -> Vec<Unit> {
+/// Some of the sorted units from all over, and some from each end.
+fn sample(units: &[Sketch]) -> Vec<Sketch> {
     let count = units.len();
     if count <= SAMPLE + 2 * EXTREMES {
-        return units;
+        return units.to_vec();
     }
-    // Sorting makes the choice independent of the order of the rows.
-    units
-        .par_sort_unstable_by(|a, b| a.estimate.total_cmp(&b.estimate).then(a.se.total_cmp(&b.se)));
     let inner =
         (0..SAMPLE).map(|pick| EXTREMES + (2 * pick + 1) * (count - 2 * EXTREMES) / (2 * SAMPLE));
     (0..EXTREMES).chain(inner).chain(count - EXTREMES..count).map(|at| units[at]).collect()
 }
 
+/// The narrowest bin at a place whose edges floats can still tell apart.
+fn finest(place: f64) -> f64 {
+    1e-13 * place.abs().max(1e-280)
+}
+
 /// Marks from `low` to `high` or just past it, each a wanted width from the last.
-fn march(low: f64, high: f64, finest: f64, units: &[Unit], rules: &Rules) -> Vec<f64> {
+fn march(low: f64, high: f64, units: &[Sketch], rules: &Rules) -> Vec<f64> {
     let (share, fewest) = rules.quorum;
     let quorum = ((share * units.len() as f64) as usize).max(fewest).min(units.len());
     let mut asked = vec![0.0; units.len()];
     let mut width_at = |place: f64| {
         for (width, unit) in asked.iter_mut().zip(units) {
-            let distance = ((place - unit.estimate).abs() - rules.reach * unit.se).max(0.0);
-            *width = (rules.resolution * unit.se).max(rules.growth * distance);
+            let distance = ((place - unit.centre).abs() - rules.reach * unit.scale).max(0.0);
+            *width = (rules.resolution * unit.scale).max(rules.growth * distance);
         }
         let width = *asked.select_nth_unstable_by(quorum - 1, f64::total_cmp).1;
-        width.max(finest).min((high - low) / 4.0)
+        width.max(finest(place)).min((high - low) / 4.0)
     };
     std::iter::successors(Some(low), |&mark| (mark < high).then(|| mark + width_at(mark))).collect()
 }

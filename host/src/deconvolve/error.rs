@@ -1,6 +1,7 @@
 //! Why a deconvolution is refused.
 
 use super::{Method, Posterior, Prior};
+use crate::mixture::Link;
 use crate::{mcmc, mixture};
 
 /// Bad input, or options that do not go together.
@@ -17,7 +18,7 @@ pub enum Error {
     #[error("'{0}' is not a method; use auto, npmle, laplace or nuts")]
     UnknownMethod(String),
     /// The text names no prior.
-    #[error("'{0}' is not a prior; use gp, or dirichlet:ALPHA such as dirichlet:1")]
+    #[error("'{0}' is not a prior; use auto, gp, or dirichlet:ALPHA such as dirichlet:1")]
     UnknownPrior(String),
     /// The Dirichlet's alpha is outside its limits.
     #[error(
@@ -38,6 +39,28 @@ pub enum Error {
     /// A range's ends are in the wrong order, or not numbers.
     #[error("a range must run from low to high, not from {0} to {1}")]
     Range(f64, f64),
+    /// New units are not of the kind that a saved population was fitted to.
+    #[error("the population is of {}, and these units are {}", kind(*saved), kind(*data))]
+    OtherScale {
+        /// The population's scale.
+        saved: Link,
+        /// The units'.
+        data: Link,
+    },
+    /// The units to score were not laid on the saved population's bins.
+    #[error("the units do not lie on the bins of the saved population")]
+    OtherBins,
+    /// A population cannot be given to a device, for this reason.
+    #[error("the population can be saved only as JSON, since {0}")]
+    NotForDevice(&'static str),
+}
+
+fn kind(link: Link) -> &'static str {
+    match link {
+        Link::Linear => "estimates on the linear scale",
+        Link::Log => "rates, or estimates on the log scale",
+        Link::Logit => "proportions",
+    }
 }
 
 pub(super) fn check_level(level: f64) -> Result<(), Error> {

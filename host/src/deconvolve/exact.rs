@@ -49,10 +49,10 @@ pub(super) fn error_of(merged: &Rows, likelihoods: &Likelihoods, draws: &Draws) 
         let weight = |row: usize| Row::weight_of(likelihoods, first + row);
         faer::Row::from_fn(ln_fits.nrows(), weight) * ln_fits
     });
-    let (mut gradient, mut scratch) = (vec![0.0; draws.width()], Scratch::default());
+    let mut scratch = Scratch::default();
     let error = |(probe, weights): (usize, &[f64])| {
         let exact: f64 = sums.iter().map(|block| block[probe]).sum();
-        merged.ln_likelihood(weights, &mut gradient, &mut scratch) - exact
+        merged.value(weights, &mut scratch) - exact
     };
     let errors = probes.chunks_exact(draws.width()).enumerate().map(error).collect();
     Trace::new(errors, 1).map_or(0.0, |errors| errors.sd())

@@ -100,14 +100,7 @@ impl Laplace {
     /// Draws of equal weight, by systematic resampling, shuffled into chains.
     pub fn resample(mut self) -> Run {
         let count = self.sampling.chains * self.sampling.draws;
-        let mut picks = Vec::with_capacity(count + 1);
-        let mut due: f64 = self.rng.random();
-        for (proposal, weight) in self.weights.iter().enumerate() {
-            due += weight * count as f64;
-            picks.resize(due as usize, proposal);
-        }
-        // Rounding can leave one pick too few or too many.
-        picks.resize(count, picks[0]);
+        let mut picks = systematic_picks(&self.weights, count, self.rng.random());
         let repeats: usize = picks.chunk_by(usize::eq).map(|same| same.len().pow(2)).sum();
         let ess = self.check.ess.min(count.pow(2) as f64 / repeats as f64);
         picks.shuffle(&mut self.rng);
@@ -121,6 +114,18 @@ impl Laplace {
         diagnostics.min_ess_tail = diagnostics.min_ess_tail.min(ess);
         Run { draws, diagnostics, gradients: self.weights.len() as u64 }
     }
+}
+
+/// `count` indices in order, each as often as its weight is due. `due` is a uniform random number.
+pub(super) fn systematic_picks(weights: &[f64], count: usize, mut due: f64) -> Vec<usize> {
+    let mut picks = Vec::with_capacity(count + 1);
+    for (index, weight) in weights.iter().enumerate() {
+        due += weight * count as f64;
+        picks.resize(due as usize, index);
+    }
+    // Rounding can leave one pick too few or too many.
+    picks.resize(count, picks.first().copied().unwrap_or(0));
+    picks
 }
 
 /// A density whose Hessian comes from differences of its gradient.

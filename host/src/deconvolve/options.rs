@@ -4,12 +4,13 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::default_bins::{self, Purpose};
-use super::{Error, Fit, Posterior};
+use super::fit::Estimate;
+use super::{Error, Fit, Posterior, Units};
 use crate::mcmc::{Progress, Sampling};
-use crate::mixture::{Bins, Engine, Likelihoods, NpmleOptions};
+use crate::mixture::{Bins, Engine, Likelihoods, Link, Normal, NpmleOptions};
 
 /// More units than this outweigh either prior. About a spike they also pin the Gaussian process to a
 /// surface too thin and curved to sample, where the Dirichlet's coordinates still serve.
@@ -20,10 +21,10 @@ const MANY_UNITS: usize = 100_000;
 pub struct Options {
     /// How to fit.
     pub method: Method,
-    /// The prior of a posterior. The default is the Gaussian process, but the flat Dirichlet for
-    /// a matrix, whose columns need have no order, and for over 100,000 units on which
-    /// the process does not converge at the first try.
+    /// The prior of a posterior. `None` is [`Prior::Auto`].
     pub prior: Option<Prior>,
+    /// Whether the default prior may have an atom at zero.
+    pub null: Null,
     /// The arithmetic of the NPMLE. The core's makes [`Method::Auto`] choose the NPMLE.
     pub engine: Engine,
     /// How much to sample for a posterior.
@@ -34,44 +35,69 @@ impl Options {
     /// Bins that suit these data and this method. A posterior's are finest where precise units
     /// crowd. The NPMLE's are much finer, and equal unless that would take over 1,000.
     pub fn default_bins(&self, estimates: &[f64], standard_errors: &[f64]) -> Result<Bins, Error> {
-        let purpose = if self.wants_npmle()? { Purpose::Npmle } else { Purpose::Posterior };
-        Ok(default_bins::choose(estimates, standard_errors, purpose)?)
+        Likelihoods::check_measurements(estimates, standard_errors)?;
+        Ok(default_bins::choose(&Normal::new(estimates, standard_errors)?, self.purpose()?)?)
     }
 
-    /// Fits the population, on the current rayon pool.
+    /// Fits the population of [`Likelihoods`] or [`Units`], on the current rayon pool.
     ///
     /// A fit that stops short of convergence is still returned: ask [`Fit::converged`].
-    pub fn fit(&self, likelihoods: Likelihoods) -> Result<Fit, Error> {
-        self.fit_with_progress(likelihoods, &|_| {})
+    pub fn fit(&self, units: impl Into<Units>) -> Result<Fit, Error> {
+        self.fit_with_progress(units, &|_| {})
     }
 
     /// As [`fit`](Self::fit), calling `progress` after each draw of NUTS.
     pub fn fit_with_progress(
         &self,
-        likelihoods: Likelihoods,
+        units: impl Into<Units>,
         progress: &(dyn Fn(Progress) + Sync),
     ) -> Result<Fit, Error> {
+        let mut units = units.into();
+        let estimate = self.estimate(&mut units.likelihoods, progress)?;
+        Ok(Fit::new(units, estimate))
+    }
+
+    /// Gives the likelihoods an atom at zero if they need one.
+    fn estimate(
+        &self,
+        likelihoods: &mut Likelihoods,
+        progress: &(dyn Fn(Progress) + Sync),
+    ) -> Result<Estimate, Error> {
         if self.wants_npmle()? {
             let npmle =
                 likelihoods.npmle(&NpmleOptions { engine: self.engine, ..Default::default() })?;
-            return Ok(Fit::of_npmle(likelihoods, npmle, self.engine));
+            return Ok(Estimate::Npmle(npmle, self.engine));
         }
-        let find = |prior, options: &Self| Posterior::find(&likelihoods, prior, options, progress);
-        let posterior = match (self.prior, likelihoods.measurements()) {
-            (Some(prior), _) => find(prior.checked()?, self)?,
-            (None, None) => find(Prior::Dirichlet(1.0), self)?,
-            (None, Some(_)) if likelihoods.units() <= MANY_UNITS => {
-                find(Prior::GaussianProcess, self)?
-            }
-            (None, Some(_)) => {
+        if let Some((family, bins)) = likelihoods.origin()
+            && self.wants_null()
+            && family.link() == Link::Linear
+            && bins.null().is_none()
+            && let Some(bins) = bins.with_null()
+        {
+            *likelihoods = likelihoods.on(bins)?;
+        }
+        let find = |prior, options: &Self| Posterior::find(likelihoods, prior, options, progress);
+        let posterior = match self.prior.unwrap_or(Prior::Auto).checked()? {
+            Prior::Auto if likelihoods.origin().is_none() => find(Prior::Dirichlet(1.0), self)?,
+            Prior::Auto if likelihoods.units() > MANY_UNITS => {
                 let once = Self { sampling: Sampling { doublings: 0, ..self.sampling }, ..*self };
-                match find(Prior::GaussianProcess, &once)? {
+                match find(Prior::Auto, &once)? {
                     smooth if smooth.converged() => smooth,
                     _ => find(Prior::Dirichlet(1.0), self)?,
                 }
             }
+            prior => find(prior, self)?,
         };
-        Ok(Fit::of_posterior(likelihoods, posterior))
+        Ok(Estimate::Posterior(Box::new(posterior)))
+    }
+
+    pub(super) fn purpose(&self) -> Result<Purpose, Error> {
+        Ok(if self.wants_npmle()? { Purpose::Npmle } else { Purpose::Posterior })
+    }
+
+    pub(super) fn wants_null(&self) -> bool {
+        let is_default = self.prior.is_none_or(|prior| prior == Prior::Auto);
+        self.null == Null::Auto && is_default && self.wants_npmle() == Ok(false)
     }
 
     fn wants_npmle(&self) -> Result<bool, Error> {
@@ -83,8 +109,18 @@ impl Options {
     }
 }
 
+/// Whether some true values may be exactly zero.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Null {
+    /// They may, if zero lies within the bins. The data decide how many are.
+    #[default]
+    Auto,
+    /// None is.
+    None,
+}
+
 /// How to fit the population.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Method {
     /// [`Laplace`](Self::Laplace) if it passes its importance check, else [`Nuts`](Self::Nuts).
@@ -121,9 +157,13 @@ impl FromStr for Method {
 }
 
 /// What is believed of the population's weights before the data. As text it is
-/// `dirichlet:ALPHA` or `gp`.
+/// `auto`, `dirichlet:ALPHA` or `gp`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Prior {
+    /// Each [`Shape`](super::Shape), weighed by the data. It is the flat Dirichlet for a matrix,
+    /// whose columns need have no order, and for over 100,000 units on which the shapes do not
+    /// converge at the first try.
+    Auto,
     /// As if each bin had held this many units already. 1 is flat; well below 1 expects spikes.
     Dirichlet(f64),
     /// Log weights that are smooth from bin to bin, to a degree learnt from the data.
@@ -146,6 +186,7 @@ impl fmt::Display for Prior {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Dirichlet(alpha) => f.pad(&format!("dirichlet:{alpha}")),
+            Self::Auto => f.pad("auto"),
             Self::GaussianProcess => f.pad("gp"),
         }
     }
@@ -156,6 +197,7 @@ impl FromStr for Prior {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let prior = match text.trim().to_ascii_lowercase().as_str() {
+            "auto" => Some(Self::Auto),
             "gp" => Some(Self::GaussianProcess),
             "dirichlet" => Some(Self::Dirichlet(1.0)),
             other => other

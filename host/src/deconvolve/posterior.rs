@@ -6,13 +6,13 @@ use rayon::prelude::*;
 
 use super::dirichlet::Dirichlet;
 use super::error::check_level;
-use super::gp::GaussianProcess;
+use super::gp::{GaussianProcess, Layout, Start};
 use super::laplace::{Check, Laplace};
 use super::rows::Rows;
-use super::{Error, Method, Options, Prior, clusters, exact, quadrature, vector};
+use super::{Error, Method, Options, Prior, Shape, clusters, exact, quadrature, shapes, vector};
 use crate::Summary;
 use crate::mcmc::{self, Diagnostics, Draws, LogDensity, Progress, Run};
-use crate::mixture::Likelihoods;
+use crate::mixture::{Likelihoods, Outline};
 
 /// Draws of the population's weights, and how far to trust them.
 #[derive(Clone, Debug)]
@@ -32,6 +32,11 @@ pub struct Posterior {
     pub likelihood_error: f64,
     /// The evaluations of the likelihood that the draws took, warm-up included.
     pub gradients: u64,
+    /// Under the default prior, each shape's posterior probability.
+    pub shapes: Vec<(Shape, f64)>,
+    /// The draws with a column for the atom at zero, if there is one.
+    pub(super) with_null: Option<Draws>,
+    /// The mean of [`all_draws`](Self::all_draws).
     pub(super) mean: Vec<f64>,
     pub(super) route: Route,
 }
@@ -60,10 +65,32 @@ impl Posterior {
         (0..self.draws.width()).map(|bin| self.draws.trace(bin).sd()).collect()
     }
 
+    pub(super) fn new(prior: Prior, draws: Draws, diagnostics: Diagnostics, route: Route) -> Self {
+        Self {
+            prior,
+            mean: draws.means(|weight| weight),
+            draws,
+            diagnostics,
+            prior_information_ratio: None,
+            likelihood_error: 0.0,
+            gradients: 0,
+            shapes: Vec::new(),
+            with_null: None,
+            route,
+        }
+    }
+
+    /// The draws of every column of the likelihoods.
+    pub(super) fn all_draws(&self) -> &Draws {
+        self.with_null.as_ref().unwrap_or(&self.draws)
+    }
+
     pub(super) fn converged(&self) -> bool {
         match self.route {
             Route::Laplace(check) | Route::LaplacePassed(check) => check.passed(),
-            Route::Nuts | Route::LaplaceFailed(_) => self.diagnostics.converged(),
+            Route::Nuts | Route::Smooth | Route::LaplaceFailed(_) | Route::Simple => {
+                self.diagnostics.converged()
+            }
         }
     }
 
@@ -74,7 +101,8 @@ impl Posterior {
         options: &Options,
         progress: &(dyn Fn(Progress) + Sync),
     ) -> Result<Self, Error> {
-        let bins = likelihoods.columns();
+        let axis = likelihoods.axis();
+        let bins = axis.plain().count();
         if bins > Self::MAX_BINS {
             return Err(Error::TooManyBins(bins));
         }
@@ -87,16 +115,21 @@ impl Posterior {
             };
             let is_merged = merged.is_some();
             let rows = merged.map_or_else(|| Rows::of(likelihoods), Ok)?;
-            let mut posterior = match prior {
-                // One bin has weight 1 under any prior.
-                Prior::GaussianProcess if bins > 1 => {
-                    let model = GaussianProcess::new(&rows, &options.sampling)?;
+            let mut posterior = match (prior, likelihoods.origin()) {
+                (Prior::Auto, Some((family, _))) if bins > 1 => {
+                    let outline = Outline::of(likelihoods.sketches());
+                    shapes::posterior(&rows, (&axis, family.link()), outline, options, progress)
+                }
+                (Prior::GaussianProcess, _) if bins > 1 => {
+                    let start = Start::find(&rows, Layout::level(rows.columns()));
+                    let model = GaussianProcess::from(start, &options.sampling)?;
                     Self::draw(&model, &rows, prior, options, progress)
                 }
-                Prior::GaussianProcess => {
+                // One bin has no shape.
+                (Prior::Auto | Prior::GaussianProcess, _) => {
                     Self::draw(&Dirichlet::new(&rows, 1.0), &rows, prior, options, progress)
                 }
-                Prior::Dirichlet(alpha) => {
+                (Prior::Dirichlet(alpha), _) => {
                     Self::draw(&Dirichlet::new(&rows, alpha), &rows, prior, options, progress)
                 }
             }?;
@@ -104,13 +137,18 @@ impl Posterior {
                 posterior.likelihood_error = exact::error_of(&rows, likelihoods, &posterior.draws);
             }
             if posterior.likelihood_error <= Self::MAX_LIKELIHOOD_ERROR || !posterior.converged() {
+                if axis.null().is_some() {
+                    let folded = axis.fold(posterior.draws.values());
+                    let folded = Draws::new(folded, posterior.draws.chains(), bins);
+                    posterior.with_null = Some(std::mem::replace(&mut posterior.draws, folded));
+                }
                 return Ok(posterior);
             }
             fineness *= 2.0;
         }
     }
 
-    fn draw(
+    pub(super) fn draw(
         model: &impl Model,
         rows: &Rows,
         prior: Prior,
@@ -134,16 +172,10 @@ impl Posterior {
         typical.truncate(rows.columns());
         vector::softmax(&mut typical);
         let ratio = model.prior_information(&typical, &draws) / rows.information(&typical);
-        let draws = draws.narrowed(rows.columns());
         Ok(Self {
-            prior,
-            mean: draws.means(|weight| weight),
-            draws,
-            diagnostics,
             prior_information_ratio: (ratio > 0.0 && ratio.is_finite()).then_some(ratio),
-            likelihood_error: 0.0,
             gradients,
-            route,
+            ..Self::new(prior, draws.narrowed(rows.columns()), diagnostics, route)
         })
     }
 }
@@ -156,13 +188,17 @@ pub(super) enum Route {
     LaplacePassed(Check),
     /// With no check if there was no peak.
     LaplaceFailed(Option<Check>),
+    /// NUTS for the default prior's smooth shape.
+    Smooth,
+    /// Only the default prior's simple shapes have draws.
+    Simple,
 }
 
 impl Route {
     pub fn method(self) -> Method {
         match self {
-            Self::Nuts | Self::LaplaceFailed(_) => Method::Nuts,
-            Self::Laplace(_) | Self::LaplacePassed(_) => Method::Laplace,
+            Self::Nuts | Self::Smooth | Self::LaplaceFailed(_) => Method::Nuts,
+            Self::Laplace(_) | Self::LaplacePassed(_) | Self::Simple => Method::Laplace,
         }
     }
 }
@@ -170,6 +206,10 @@ impl Route {
 impl fmt::Display for Route {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Simple => {
+                write!(f, "simple shapes suit the data, and importance sampling suits them")
+            }
+            Self::Smooth => write!(f, "the smooth shape may suit the data, and it needs NUTS"),
             Self::Nuts => write!(f, "asked for"),
             Self::Laplace(check) => write!(f, "asked for ({check})"),
             Self::LaplacePassed(check) => {

@@ -33,7 +33,7 @@ impl Row {
     }
 
     pub fn weight_of(likelihoods: &Likelihoods, unit: usize) -> f64 {
-        likelihoods.weights().map_or(1.0, |each| each[unit])
+        likelihoods.weight(unit)
     }
 
     /// The rows of `likelihoods`, under these weights. Those with none are left out.
@@ -157,6 +157,11 @@ impl Rows {
         pulp::Arch::new().dispatch(Evaluation { rows: self, x, gradient, scratch })
     }
 
+    /// The log-likelihood alone.
+    pub fn value(&self, x: &[f64], scratch: &mut Scratch) -> f64 {
+        self.ln_likelihood(x, &mut [], scratch)
+    }
+
     /// The trace of minus the Hessian in log-ratio coordinates, at weights `x` that sum to 1:
     /// Σᵢ wᵢ Σₖ (pᵢₖ² − xₖ²), where pᵢ is a unit's bin probabilities.
     pub fn information(&self, x: &[f64]) -> f64 {
@@ -212,6 +217,9 @@ impl WithSimd for Evaluation<'_> {
         fits.resize(rows.blocks.len(), [0.0; LANES]);
         for (block, fits) in rows.blocks.iter().zip(fits.iter_mut()) {
             *fits = block.fits(simd, x);
+            if gradient.is_empty() {
+                continue;
+            }
             let pulls: Lanes = std::array::from_fn(|lane| block.weights[lane] / fits[lane]);
             for (column, partial) in block.entries.iter().zip(&mut partial[block.first..]) {
                 for (&entry, &pull) in

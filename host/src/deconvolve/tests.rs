@@ -7,11 +7,11 @@ use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::dirichlet::Dirichlet;
-use super::gp::GaussianProcess;
+use super::gp::{GaussianProcess, Layout, Start};
 use super::rows::{Rows, Scratch};
 use super::{Method, Options, Posterior, Prior, quadrature};
 use crate::mcmc::{LogDensity, Sampling, Trace};
-use crate::mixture::{Bins, Likelihoods};
+use crate::mixture::{Bins, Likelihoods, Link};
 
 /// Mostly null effects with a heavy tail, some of it outside the bins.
 fn simulate(units: usize, se: fn(f64, f64) -> f64) -> Likelihoods {
@@ -47,7 +47,26 @@ fn gradients_are_the_slopes() {
     let rows = Rows::of(&simulate(100, |u, _| 0.5 + u)).unwrap();
     assert_gradient_is_the_slope(Dirichlet::new(&rows, 1.0));
     assert_gradient_is_the_slope(Dirichlet::new(&rows, 0.05));
-    assert_gradient_is_the_slope(GaussianProcess::new(&rows, &Sampling::default()).unwrap());
+    assert_gradient_is_the_slope(process(&rows, Layout::level(41)));
+
+    let with_null = simulate(100, |u, _| 0.5 + u);
+    let bins = with_null.axis().with_null().unwrap();
+    let rows = Rows::of(&with_null.on(bins.clone()).unwrap()).unwrap();
+    assert_gradient_is_the_slope(process(&rows, Layout::tapered(&bins, Link::Linear)));
+}
+
+fn process(rows: &Rows, layout: Layout) -> GaussianProcess<'_> {
+    GaussianProcess::from(Start::find(rows, layout), &Sampling::default()).unwrap()
+}
+
+#[test]
+fn the_evidence_of_one_unit_that_is_surely_null_is_the_mean_share_of_nulls() {
+    // The share of nulls is Beta(0.5, 1.5), whatever the process does.
+    let bins = Bins::equal(-3.0, 4.0, 20).unwrap().with_null().unwrap();
+    let rows = Rows::new(vec![super::rows::Row::within(bins.null().unwrap(), 1.0)], bins.count());
+    let ln_evidence =
+        process(&rows, Layout::tapered(&bins, Link::Linear)).ln_evidence(&Sampling::default());
+    assert_abs_diff_eq!(ln_evidence.unwrap(), 0.25_f64.ln(), epsilon = 0.3);
 }
 
 #[test]

@@ -5,10 +5,10 @@ use serde::Serialize;
 
 use super::likelihood::{self, Likelihood};
 use super::prior::SmoothPrior;
-use super::{Device, Error, Fleet, PriorTable, Scale, axis, flags, population};
-use crate::deconvolve::Posterior;
+use super::{Device, Error, Fleet, PriorTable, Scale, flags};
+use crate::deconvolve::{Posterior, sigmas};
 use crate::mcmc::{Diagnostics, Progress, Sampling};
-use crate::mixture::{Bins, ChiSquares, Likelihoods, Population, Profile};
+use crate::mixture::{Belief, Bins, ChiSquares, Likelihoods, Population, Profile};
 use crate::precision::Verdict;
 use crate::prior_table::ScaleName;
 use crate::{Flag, Summary};
@@ -121,9 +121,9 @@ impl Fleet {
         }
         let likelihoods = likelihood::of_fleet(&self.devices)?;
         let telling: Vec<_> = likelihoods.iter().copied().filter(|one| !one.is_flat()).collect();
-        let bins = axis::bins_for(&telling)?;
+        let bins = sigmas::bins_for(&telling)?;
         let sampling = Sampling { seed, ..Sampling::default() };
-        let fit = population::fit(&telling, &bins, sampling, progress)?;
+        let fit = sigmas::fit(&telling, &bins, sampling, progress)?;
         let posterior = fit.posterior().expect("NUTS gives a posterior");
 
         let mut devices = shrink(&self.devices, &likelihoods, &bins, posterior, options)?;
@@ -134,7 +134,7 @@ impl Fleet {
         }
         let over_limit = probably_over(&devices);
         let population = Population::over(&bins, fit.weights());
-        let blurred = population::blurred(fit.weights(), &telling, &bins);
+        let blurred = sigmas::blurred(fit.weights(), &telling, &bins);
         let new_device = Population::over(&bins, &blurred);
         let smooth = SmoothPrior::new(&new_device);
         let prior = match telling.len() {
@@ -188,7 +188,7 @@ fn shrink(
 ) -> Result<Vec<DeviceResult>, Error> {
     // The larger the fleet, the less its draws differ.
     let populations = posterior.draws.thinned((4_000_000 / devices.len()).clamp(128, 4000));
-    let populations = population::blurred(&populations, likelihoods, bins);
+    let populations = sigmas::blurred(&populations, likelihoods, bins);
     let block = |(devices, likelihoods): (&[Device], &[Likelihood])| {
         let family = ChiSquares(likelihoods.to_vec());
         let profiles: Vec<_> =
@@ -203,7 +203,7 @@ fn shrink(
                 n: device.n,
                 sd: (device.degrees_of_freedom > 0).then_some(device.sd),
                 sigma: sigma(posterior.mean_of(f64::exp), |p| posterior.quantile(p), options.level),
-                p_over_limit: options.limit.map(|limit| posterior.above(limit.ln())),
+                p_over_limit: options.limit.map(|limit| posterior.split(limit.ln())[2]),
                 verdict: None,
                 flags: Vec::new(),
             }
@@ -241,7 +241,7 @@ fn density(
     shown: impl Iterator<Item = f64>,
 ) -> Vec<Band> {
     let (first, last) = shown
-        .map(|t| axis::locate(bins, t).0)
+        .map(|t| bins.nearest(t))
         .fold((usize::MAX, 0), |(first, last), bin| (first.min(bin), last.max(bin)));
     let band = |((t, width), weight): ((f64, f64), &Summary)| Band {
         sigma: t.exp(),

@@ -14,13 +14,11 @@
 //! ```
 
 mod analysis;
-mod axis;
 mod capture;
 mod devices;
 mod error;
 mod flags;
 mod likelihood;
-mod population;
 mod prior;
 mod recompute;
 

@@ -39,6 +39,11 @@ impl Draws {
         self.values.chunks_exact(self.width)
     }
 
+    /// Every number, draw after draw.
+    pub(crate) fn values(&self) -> &[f64] {
+        &self.values
+    }
+
     /// At most `count` evenly spaced draws, one after another.
     pub(crate) fn thinned(&self, count: usize) -> Vec<f64> {
         let all = self.iter().len();

@@ -34,6 +34,7 @@ mod trace;
 pub use diagnostics::Diagnostics;
 pub use draws::Draws;
 pub use psis::ImportanceWeights;
+pub(crate) use sampler::draw;
 pub use sampler::{Progress, Run, Sampling, sample};
 pub use trace::Trace;
 

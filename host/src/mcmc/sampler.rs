@@ -99,9 +99,7 @@ pub fn sample(
         return Err(Error::Failed("the density records no quantity".into()));
     }
 
-    let mut rng = Xoshiro256PlusPlus::seed_from_u64(sampling.seed);
-    let mut walkers: Vec<Walker> =
-        (0..sampling.chains).map(|_| Walker::new(Xoshiro256PlusPlus::from_rng(&mut rng))).collect();
+    let mut walkers = walkers(sampling);
     let Sampling { warmup, draws, target_accept, .. } = *sampling;
     let mut round = Round { warmup, draws, target_accept };
     let mut plan = *sampling;
@@ -141,4 +139,19 @@ pub fn sample(
         }
         round.warmup = round.warmup.max(round.draws / 4);
     }
+}
+
+/// One round of draws with no checks, as a pilot run needs.
+pub(crate) fn draw(density: &impl LogDensity, sampling: &Sampling) -> Result<Draws, Error> {
+    let Sampling { chains, warmup, draws, target_accept, .. } = *sampling;
+    let (mut walkers, round) = (walkers(sampling), Round { warmup, draws, target_accept });
+    walkers.par_iter_mut().try_for_each(|walker| walker.advance(density, round, || {}))?;
+    let values: Vec<f64> = walkers.into_iter().flat_map(|walker| walker.values).collect();
+    let width = values.len() / (chains * draws);
+    Ok(Draws::new(values, chains, width))
+}
+
+fn walkers(sampling: &Sampling) -> Vec<Walker> {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(sampling.seed);
+    (0..sampling.chains).map(|_| Walker::new(Xoshiro256PlusPlus::from_rng(&mut rng))).collect()
 }

@@ -2,11 +2,20 @@
 
 use super::Error;
 
-/// Adjoining bins on the line. A population is uniform within each.
+/// Adjoining bins on the line. A population is uniform within each. One may be an atom at zero,
+/// which has no width.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bins {
     edges: Vec<f64>,
     equal: bool,
+    null: Option<Null>,
+}
+
+/// An atom at zero, and the bins as they were without it.
+#[derive(Clone, Debug, PartialEq)]
+struct Null {
+    column: usize,
+    plain: Box<Bins>,
 }
 
 impl Bins {
@@ -30,7 +39,54 @@ impl Bins {
         };
         match (0..edges.len()).find(is_bad) {
             Some(edge) => Err(Error::BinEdge { edge }),
-            None => Ok(Self { edges, equal: false }),
+            None => Ok(Self { edges, equal: false, null: None }),
+        }
+    }
+
+    /// These bins with an atom at zero, if they hold zero. The bin around it is cut in two.
+    pub fn with_null(&self) -> Option<Self> {
+        if self.null.is_some() {
+            return Some(self.clone());
+        }
+        (self.low()..self.high()).contains(&0.0).then(|| {
+            let side = |keep: fn(&f64) -> bool| self.edges.iter().copied().filter(keep);
+            let edges =
+                side(|&edge| edge < 0.0).chain([0.0; 2]).chain(side(|&edge| edge > 0.0)).collect();
+            let null =
+                Null { column: side(|&edge| edge < 0.0).count(), plain: Box::new(self.clone()) };
+            Self { edges, equal: false, null: Some(null) }
+        })
+    }
+
+    /// Which bin is the atom at zero, if one is.
+    pub fn null(&self) -> Option<usize> {
+        self.null.as_ref().map(|null| null.column)
+    }
+
+    /// The bins as they were before [`with_null`](Self::with_null).
+    pub fn plain(&self) -> &Self {
+        self.null.as_ref().map_or(self, |null| &null.plain)
+    }
+
+    /// Sets of weights on these bins as weights on the plain ones, where the atom counts in the
+    /// bin that holds zero.
+    pub(crate) fn fold(&self, populations: &[f64]) -> Vec<f64> {
+        let first = self.plain().nearest(0.0);
+        let end = first + 1 + self.count() - self.plain().count();
+        let mut folded = Vec::with_capacity(populations.len());
+        for weights in populations.chunks_exact(self.count()) {
+            folded.extend_from_slice(&weights[..first]);
+            folded.push(weights[first..end].iter().sum());
+            folded.extend_from_slice(&weights[end..]);
+        }
+        folded
+    }
+
+    pub(crate) fn check_within(&self, (low, high): (f64, f64)) -> Result<(), Error> {
+        if low <= self.low() && self.high() <= high {
+            Ok(())
+        } else {
+            Err(Error::BinRange { low, high })
         }
     }
 

@@ -44,4 +44,35 @@ pub enum Error {
     Level { level: f64 },
     #[error("this needs estimates with standard errors, not a matrix of likelihoods")]
     NeedsMeasurements,
+    #[error("row {}: {problem}", row + 1)]
+    Unit { row: usize, problem: &'static str },
+    #[error("the bins must lie from {low} to {high}, where the true values do")]
+    BinRange { low: f64, high: f64 },
+    #[error(
+        "{units} units on {bins} bins make more than the {} likelihoods that can be held: use fewer bins",
+        Likelihoods::CELL_LIMIT
+    )]
+    TooManyCells { units: usize, bins: usize },
+    #[error("no unit has two readings, so nothing shows the scatter")]
+    NoRepeats,
+    #[error("every unit's readings are identical, so nothing shows the scatter")]
+    Identical,
+    #[error("no unit says anything of its true value")]
+    NoInformation,
+}
+
+impl Error {
+    /// The row at fault, if it is one. The message then begins with `row N`.
+    pub fn row(&self) -> Option<usize> {
+        match *self {
+            Self::Estimate { row, .. }
+            | Self::StandardError { row, .. }
+            | Self::OutOfScale { row }
+            | Self::Likelihood { row, .. }
+            | Self::ZeroRow { row }
+            | Self::Weight { row, .. }
+            | Self::Unit { row, .. } => Some(row),
+            _ => None,
+        }
+    }
 }

@@ -46,7 +46,7 @@ pub(super) struct Gaussian<'a> {
 
 impl<'a> Gaussian<'a> {
     pub fn new(bins: &'a Bins) -> Self {
-        let widths = bins.widths().into_iter();
+        let widths = bins.widths().into_iter().filter(|&width| width > 0.0);
         let (narrowest, widest) =
             (widths.clone().fold(f64::MAX, f64::min), widths.fold(0.0, f64::max));
         Self { bins, narrowest, widest }

@@ -1,18 +1,21 @@
 //! Each unit's likelihood in each bin.
 
 use std::array::from_fn;
+use std::sync::Arc;
 
 use bayeslet_core::math::{CompensatedSum, Real};
 use rayon::prelude::*;
 
 use super::gaussian::Gaussian;
 use super::tile::{TILE, Tile};
-use super::{Bins, Error, Family, Profile, bins};
+use super::{Bins, Chosen, Error, Family, Normal, Profile, Sketch, bins};
 
 /// The likelihood of each unit (a row) in each bin (a column), and the weight of each row.
 #[derive(Clone, Debug)]
 pub struct Likelihoods {
     pub(super) source: Source,
+    /// What the rows came from, unless they were given as a matrix.
+    origin: Option<(Arc<dyn Family>, Bins)>,
     weights: Option<Vec<f64>>,
 }
 
@@ -41,6 +44,8 @@ pub struct Measurements {
 impl Likelihoods {
     /// The most units that a problem may have.
     pub const UNIT_LIMIT: usize = 100_000_000;
+    /// The most units × bins of a family that is not normal, whose rows are stored.
+    pub const CELL_LIMIT: usize = 250_000_000;
 
     /// Normal likelihoods, averaged over each bin. Rows are computed when needed, not stored.
     pub fn gaussian(
@@ -48,14 +53,28 @@ impl Likelihoods {
         standard_errors: Vec<f64>,
         bins: Bins,
     ) -> Result<Self, Error> {
+        Self::normal(estimates, standard_errors, bins, None)
+    }
+
+    fn normal(
+        estimates: Vec<f64>,
+        standard_errors: Vec<f64>,
+        bins: Bins,
+        family: Option<Arc<dyn Family>>,
+    ) -> Result<Self, Error> {
         Self::check_measurements(&estimates, &standard_errors)?;
         let kernel = Gaussian::new(&bins);
         let mut units = estimates.iter().zip(&standard_errors);
         if let Some(row) = units.position(|(&estimate, &se)| !kernel.is_in_scale(estimate, se)) {
             return Err(Error::OutOfScale { row });
         }
+        let family = match family {
+            Some(family) => family,
+            None => Arc::new(Normal::new(&estimates, &standard_errors)?),
+        };
+        let origin = Some((family, bins.clone()));
         let source = Source::Gaussian(Measurements { estimates, standard_errors, bins });
-        Ok(Self { source, weights: None })
+        Ok(Self { source, origin, weights: None })
     }
 
     pub(crate) fn check_measurements(
@@ -77,29 +96,50 @@ impl Likelihoods {
 
     /// Any likelihoods, row after row, with `columns` in each.
     pub fn matrix(mut values: Vec<f64>, columns: usize) -> Result<Self, Error> {
-        bins::check_count(columns)?;
-        check_length("likelihoods", values.len().next_multiple_of(columns), values.len())?;
-        check_units(values.len() / columns)?;
-        let scale = |(row, values): (usize, &mut [f64])| {
-            if let Some(column) = values.iter().position(|&value| !is_weight(value)) {
-                return Err(Error::Likelihood { row, column, value: values[column] });
-            }
-            let greatest = values.iter().fold(0.0, |most, value| value.at_least(most));
-            if greatest == 0.0 {
-                return Err(Error::ZeroRow { row });
-            }
-            values.iter_mut().for_each(|value| *value /= greatest);
-            Ok(greatest.ln())
-        };
-        let ln_scales =
-            values.chunks_exact_mut(columns).enumerate().map(scale).collect::<Result<_, _>>()?;
-        Ok(Self { source: Source::Matrix { rows: values, ln_scales }, weights: None })
+        let ln_scales = scale_rows(&mut values, columns)?;
+        Ok(Self { source: Source::Matrix { rows: values, ln_scales }, origin: None, weights: None })
     }
 
-    /// Any family's likelihoods, averaged over each bin.
-    pub fn of(family: &dyn Family, bins: &Bins) -> Result<Self, Error> {
-        let row = |unit| Profile::new(family, unit, bins).row;
-        Self::matrix((0..family.units()).into_par_iter().flat_map_iter(row).collect(), bins.count())
+    /// Any family's likelihoods, averaged over each bin. Every unit must say something.
+    pub fn of(family: Arc<dyn Family>, bins: Bins) -> Result<Self, Error> {
+        let (units, columns) = (family.units(), bins.count());
+        bins.check_within(family.link().range())?;
+        let sketches = (0..units).map(|unit| family.sketch(unit));
+        if family.is_normal() {
+            let (estimates, ses) = sketches.map(|one| (one.centre, one.scale)).unzip();
+            return Self::normal(estimates, ses, bins, Some(family));
+        } else if units.saturating_mul(columns) > Self::CELL_LIMIT {
+            return Err(Error::TooManyCells { units, bins: columns });
+        }
+
+        let (mut rows, mut ln_scales) = (vec![0.0; units * columns], vec![0.0; units]);
+        let each = rows.par_chunks_mut(columns).zip(&mut ln_scales).enumerate();
+        each.for_each(|(unit, (row, ln_scale))| {
+            let profile = Profile::new(&*family, unit, &bins);
+            row.copy_from_slice(&profile.row);
+            *ln_scale = profile.ln_scale;
+        });
+        let out_of_scale =
+            |error: Error| error.row().map_or(error, |row| Error::OutOfScale { row });
+        let greatest = scale_rows(&mut rows, columns).map_err(out_of_scale)?;
+        ln_scales.iter_mut().zip(greatest).for_each(|(ln_scale, more)| *ln_scale += more);
+        Ok(Self {
+            source: Source::Matrix { rows, ln_scales },
+            origin: Some((family, bins)),
+            weights: None,
+        })
+    }
+
+    /// The same units and weights on other bins.
+    pub fn on(&self, bins: Bins) -> Result<Self, Error> {
+        let (family, _) = self.origin.clone().ok_or(Error::NeedsMeasurements)?;
+        Ok(Self { weights: self.weights.clone(), ..Self::of(family, bins)? })
+    }
+
+    /// Some of the units, each with a weight of 1.
+    pub(crate) fn choose(&self, units: Vec<usize>) -> Result<Self, Error> {
+        let (family, bins) = self.origin.clone().ok_or(Error::NeedsMeasurements)?;
+        Self::of(Arc::new(Chosen { family, units }), bins)
     }
 
     /// Counts each row `weights[row]` times.
@@ -147,12 +187,23 @@ impl Likelihoods {
         })
     }
 
-    /// The estimates, their standard errors and the bins, unless this is a matrix.
+    /// The estimates, their standard errors and the bins, if the likelihoods are normal.
     pub fn measurements(&self) -> Option<&Measurements> {
         match &self.source {
             Source::Gaussian(measurements) => Some(measurements),
             Source::Matrix { .. } => None,
         }
+    }
+
+    /// The family and the bins, unless this is a matrix.
+    pub fn origin(&self) -> Option<(&dyn Family, &Bins)> {
+        self.origin.as_ref().map(|(family, bins)| (&**family, bins))
+    }
+
+    /// The sketches of the units that have a weight. A matrix has none.
+    pub(crate) fn sketches(&self) -> impl Iterator<Item = Sketch> + Clone {
+        let counted = (0..self.units()).filter(|&unit| self.weight(unit) > 0.0);
+        counted.filter_map(|unit| Some(self.origin()?.0.sketch(unit)))
     }
 
     /// The bins, or for a matrix, bins about the numbers of its columns.
@@ -161,7 +212,7 @@ impl Likelihoods {
             Bins::equal(0.5, self.columns() as f64 + 0.5, self.columns())
                 .expect("the columns were counted")
         };
-        self.measurements().map_or_else(numbers, |data| data.bins.clone())
+        self.origin().map_or_else(numbers, |(_, bins)| bins.clone())
     }
 
     /// Writes the rows from `first` on, one for each element of `ln_scales`.
@@ -208,11 +259,30 @@ impl Measurements {
     }
 }
 
+/// Scales each row to a maximum of 1, and returns the logarithms of the old maxima.
+fn scale_rows(values: &mut [f64], columns: usize) -> Result<Vec<f64>, Error> {
+    bins::check_count(columns)?;
+    check_length("likelihoods", values.len().next_multiple_of(columns), values.len())?;
+    check_units(values.len() / columns)?;
+    let scale = |(row, values): (usize, &mut [f64])| {
+        if let Some(column) = values.iter().position(|&value| !is_weight(value)) {
+            return Err(Error::Likelihood { row, column, value: values[column] });
+        }
+        let greatest = values.iter().fold(0.0, |most, value| value.at_least(most));
+        if greatest == 0.0 {
+            return Err(Error::ZeroRow { row });
+        }
+        values.iter_mut().for_each(|value| *value /= greatest);
+        Ok(greatest.ln())
+    };
+    values.chunks_exact_mut(columns).enumerate().map(scale).collect()
+}
+
 pub(super) fn is_weight(value: f64) -> bool {
     value.is_finite() && value >= 0.0
 }
 
-pub(super) fn check_length(what: &'static str, expected: usize, found: usize) -> Result<(), Error> {
+pub(crate) fn check_length(what: &'static str, expected: usize, found: usize) -> Result<(), Error> {
     if found == expected { Ok(()) } else { Err(Error::Length { what, expected, found }) }
 }
 

@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::Bins;
+use super::belief::{quantile_of, split_of};
+use super::likelihoods::{check_length, is_weight};
+use super::{Belief, Bins, Error};
 
 /// Weights on bins, spread evenly within each.
 #[derive(Clone, Debug, PartialEq)]
@@ -12,6 +14,21 @@ pub struct Population<'a> {
 }
 
 impl<'a> Population<'a> {
+    /// A population with weights in proportion to these, one for each bin.
+    pub fn new(bins: Bins, mut weights: Vec<f64>) -> Result<Self, Error> {
+        check_length("weights of bins", bins.count(), weights.len())?;
+        normalise(&mut weights)?;
+        Ok(Self { bins: Cow::Owned(bins), weights: weights.into() })
+    }
+
+    /// The same population, with nothing borrowed.
+    pub fn into_owned(self) -> Population<'static> {
+        Population {
+            bins: Cow::Owned(self.bins.into_owned()),
+            weights: self.weights.into_owned().into(),
+        }
+    }
+
     /// Borrows a weight for each bin. They sum to 1.
     pub(crate) fn over(bins: &'a Bins, weights: &'a [f64]) -> Self {
         Self { bins: Cow::Borrowed(bins), weights: weights.into() }
@@ -25,6 +42,11 @@ impl<'a> Population<'a> {
     /// The share of the population in each bin.
     pub fn weights(&self) -> &[f64] {
         &self.weights
+    }
+
+    /// The share that is exactly zero, if the bins have an atom there.
+    pub fn null_share(&self) -> Option<f64> {
+        self.bins.null().map(|bin| self.weights[bin])
     }
 
     /// The mean.
@@ -44,20 +66,21 @@ impl<'a> Population<'a> {
     }
 
     /// The value below which `share` of the population lies.
-    pub fn quantile(&self, mut share: f64) -> f64 {
-        for (low, high, weight) in self.blocks() {
-            if weight > share {
-                return low + share / weight * (high - low);
-            }
-            share -= weight;
-        }
-        self.bins.high()
+    pub fn quantile(&self, share: f64) -> f64 {
+        let blocks = self.blocks().map(|(low, high, weight)| (weight, (low, high)));
+        quantile_of(blocks, share, |(low, high), way| low + way * (high - low))
     }
 
     /// The share from `from` to `to`. A bin counts by the part of it in that range.
     pub fn share(&self, from: f64, to: f64) -> f64 {
         let within = |(low, high, weight): (f64, f64, f64)| {
-            weight * ((to.min(high) - from.max(low)).max(0.0) / (high - low))
+            let overlap = to.min(high) - from.max(low);
+            weight
+                * if low < high {
+                    overlap.max(0.0) / (high - low)
+                } else {
+                    f64::from(overlap == 0.0)
+                }
         };
         self.blocks().map(within).sum::<f64>().min(1.0)
     }
@@ -70,4 +93,30 @@ impl<'a> Population<'a> {
             .zip(&*self.weights)
             .map(|(bin, &weight)| (bin[0], bin[1], weight))
     }
+}
+
+/// What is believed of a unit with no data.
+impl Belief for Population<'_> {
+    fn moments(&self) -> (f64, f64) {
+        (self.mean(), self.sd())
+    }
+
+    fn quantile(&self, p: f64) -> f64 {
+        Population::quantile(self, p)
+    }
+
+    fn split(&self, value: f64) -> [f64; 3] {
+        let blocks = self.blocks().map(|(low, high, weight)| (low, high, weight, (low, high)));
+        split_of(blocks, value, |(low, high)| (value - low) / (high - low))
+    }
+}
+
+/// Scales weights to sum to 1.
+pub(super) fn normalise(weights: &mut [f64]) -> Result<(), Error> {
+    let total: f64 = weights.iter().sum();
+    if !(weights.iter().all(|&weight| is_weight(weight)) && total > 0.0 && total.is_finite()) {
+        return Err(Error::Population);
+    }
+    weights.iter_mut().for_each(|weight| *weight /= total);
+    Ok(())
 }

@@ -3,7 +3,10 @@
 //! The bins are cut into pieces that follow the likelihood's own width, so a precise unit is
 //! resolved within a bin. Each piece is integrated by Gauss and Legendre's three-point rule.
 
-use super::{Bins, Family, Sketch};
+use bayeslet_core::math::Real;
+
+use super::belief::{quantile_of, split_of};
+use super::{Belief, Bins, Family, Sketch};
 
 /// A log likelihood this far below its greatest within the bins counts for nothing.
 const NEGLIGIBLE: f64 = 30.0;
@@ -47,38 +50,60 @@ impl Piece {
 #[derive(Clone, Debug)]
 pub(crate) struct Profile {
     pieces: Vec<Piece>,
-    /// The likelihood's mean over each bin, up to a factor.
+    /// The likelihood's mean over each bin, divided by e to the `ln_scale`.
     pub row: Vec<f64>,
+    pub ln_scale: f64,
 }
 
 impl Profile {
     pub fn new(family: &dyn Family, unit: usize, bins: &Bins) -> Self {
-        let Sketch { centre, scale } = family.sketch(unit);
-        let ln_scale = family.ln_at(unit, centre.clamp(bins.low(), bins.high()));
-        let lost = (family.ln_at(unit, centre) - ln_scale).max(0.0);
+        let (Sketch { centre, scale }, link) = (family.sketch(unit), family.link());
+        let peak = link.back(centre);
+        let ln_scale = family.ln_at(unit, peak.clamp(bins.low(), bins.high()));
+        let lost = (family.ln_at(unit, peak) - ln_scale).max(0.0);
         let (low, high) = family.window(unit, NEGLIGIBLE + lost);
         let (low, high) = (low.next_down().max(bins.low()), high.next_up().min(bins.high()));
         let next = |from: f64| {
-            let step = (LONGEST_PIECE.0 * scale).max(LONGEST_PIECE.1 * (from - centre).abs());
-            (from + step).min(from + (high - low) / 16.0).max(from.next_up())
+            // The end of the values' range is infinitely far on the link's scale.
+            let place = Some(link.place(from))
+                .filter(|place| place.is_finite())
+                .unwrap_or(centre - 20.0 * scale);
+            let step = (LONGEST_PIECE.0 * scale).max(LONGEST_PIECE.1 * (place - centre).abs());
+            link.back(place + step).min(from + (high - low) / 16.0).max(from.next_up())
         };
 
         let (mut pieces, mut row) = (Vec::with_capacity(128), vec![0.0; bins.count()]);
         for (bin, edges) in bins.edges().windows(2).enumerate() {
             let (mut start, last) = (edges[0].max(low), edges[1].min(high));
+            if edges[0] == edges[1] && start == last {
+                row[bin] = (family.ln_at(unit, start) - ln_scale).exp();
+                pieces.push(Piece {
+                    bin,
+                    start,
+                    length: 0.0,
+                    rise: 0.0,
+                    parts: [0.0, row[bin], 0.0],
+                });
+            }
             while start < last {
                 let end = next(start).min(last);
                 let length = end - start;
                 let lns = RULE.map(|(way, _)| family.ln_at(unit, start + way * length) - ln_scale);
                 let share = length / (edges[1] - edges[0]);
                 let parts = [0, 1, 2].map(|node| share * RULE[node].1 * lns[node].exp());
-                let rise = ((lns[2] - lns[0]) / (RULE[2].0 - RULE[0].0)).clamp(-99.0, 99.0);
+                let rise =
+                    ((lns[2] - lns[0]) / (RULE[2].0 - RULE[0].0)).at_least(-99.0).at_most(99.0);
                 pieces.push(Piece { bin, start, length, rise, parts });
                 row[bin] += parts.iter().sum::<f64>();
                 start = end;
             }
         }
-        Self { pieces, row }
+        Self { pieces, row, ln_scale }
+    }
+
+    /// The log density of the unit's data under a population.
+    pub fn ln_density(&self, weights: &[f64]) -> f64 {
+        self.ln_scale + self.row.iter().zip(weights).map(|(l, x)| l * x).sum::<f64>().ln()
     }
 
     /// The posterior that gives the bins these probabilities.
@@ -106,28 +131,6 @@ impl UnitPosterior<'_> {
         self.pieces().map(of_piece).sum()
     }
 
-    /// The value that has probability `p` below it.
-    pub fn quantile(&self, mut p: f64) -> f64 {
-        let mut end = f64::NAN;
-        for (piece, probability) in self.pieces() {
-            if p < probability {
-                return piece.place_of(p / probability);
-            }
-            (p, end) = (p - probability, piece.start + piece.length);
-        }
-        end
-    }
-
-    /// The probability of lying above `value`.
-    pub fn above(&self, value: f64) -> f64 {
-        let above = |(piece, probability): (&Piece, f64)| match piece.start + piece.length {
-            end if end <= value => 0.0,
-            _ if piece.start >= value => probability,
-            _ => probability * (1.0 - piece.share_below(value)),
-        };
-        self.pieces().map(above).fold(0.0, |sum, share| sum + share).min(1.0)
-    }
-
     /// The pieces that have a probability, with it.
     fn pieces(&self) -> impl Iterator<Item = (&Piece, f64)> {
         let probability = |piece: &Piece| {
@@ -139,5 +142,29 @@ impl UnitPosterior<'_> {
             .iter()
             .map(move |piece| (piece, probability(piece)))
             .filter(|one| one.1 > 0.0)
+    }
+}
+
+impl Belief for UnitPosterior<'_> {
+    fn moments(&self) -> (f64, f64) {
+        let mean = self.mean_of(|value| value);
+        // Squares are taken in this unit, so that they neither overflow nor vanish.
+        let unit = self.mean_of(|value| (value - mean).abs());
+        let square = |value: f64| ((value - mean) / unit).powi(2);
+        (mean, if unit > 0.0 { unit * self.mean_of(square).sqrt() } else { 0.0 })
+    }
+
+    fn quantile(&self, p: f64) -> f64 {
+        quantile_of(
+            self.pieces().map(|(piece, probability)| (probability, piece)),
+            p,
+            Piece::place_of,
+        )
+    }
+
+    fn split(&self, value: f64) -> [f64; 3] {
+        let blocks =
+            self.pieces().map(|(piece, p)| (piece.start, piece.start + piece.length, p, piece));
+        split_of(blocks, value, |piece| piece.share_below(value))
     }
 }

@@ -5,38 +5,22 @@
 
 use std::ops::Range;
 
-use bayeslet_core::math::{Real, TruncatedNormal, normal};
-use bayeslet_core::mixture::Shrunk;
+use bayeslet_core::math::Real;
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 use rand::RngExt;
 use rand_core::Rng;
 use rayon::prelude::*;
 
-use super::likelihoods::{check_length, is_weight};
-use super::{Error, Likelihoods, Measurements};
+use super::belief::CutNormals;
+use super::likelihoods::check_length;
+use super::population::normalise;
+use super::{Belief, Error, Likelihoods, Profile, Sketch, UnitSummary};
 
 /// The units of one task.
 const BLOCK: usize = 128;
 /// Below this fit, the tails that a row leaves out could matter.
 const LEAST_FIT: f64 = 1e-10;
-/// Bins less probable than this do not change a unit's mean, SD or interval.
-const LEAST_PROBABILITY: f64 = 1e-14;
-
-/// The posterior of one unit's true value.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct UnitSummary {
-    /// The shrunk estimate.
-    pub mean: f64,
-    /// The standard deviation.
-    pub sd: f64,
-    /// The lower end of the central interval.
-    pub lower: f64,
-    /// The upper end of the central interval.
-    pub upper: f64,
-    /// The local false sign rate: the lesser of P(value ≤ 0) and P(value ≥ 0).
-    pub lfsr: f64,
-}
 
 impl Likelihoods {
     /// The probability that each of `units` lies in each bin, row after row.
@@ -65,31 +49,55 @@ impl Likelihoods {
 
     /// Each unit's posterior, with a central interval that holds `level` of it.
     ///
-    /// Within a bin, a unit's value follows its Gaussian truncated to that bin.
+    /// Within a bin, a unit's value follows its likelihood.
     pub fn unit_summaries(
         &self,
         populations: &[f64],
         level: f64,
     ) -> Result<Vec<UnitSummary>, Error> {
-        let data = self.measurements().ok_or(Error::NeedsMeasurements)?;
-        let populations = self.normalised(populations)?;
         if !(level > 0.0 && level < 1.0) {
             return Err(Error::Level { level });
         }
-        let mut summaries = vec![UnitSummary::default(); self.units()];
-        let bins = self.columns();
-        summaries.par_chunks_mut(BLOCK).enumerate().for_each(|(block, summaries)| {
-            let (mut rows, mut ln_scales) = (vec![0.0; summaries.len() * bins], [0.0; BLOCK]);
-            self.fill_rows(block * BLOCK, &mut rows, &mut ln_scales[..summaries.len()]);
-            let mut probabilities = vec![0.0; rows.len()];
-            self.fill_probabilities(&populations, block * BLOCK, &rows, &mut probabilities);
-            for (index, summary) in summaries.iter_mut().enumerate() {
-                let row = (&rows[index * bins..][..bins], ln_scales[index]);
-                let probabilities = &probabilities[index * bins..][..bins];
-                *summary = data.summarise(block * BLOCK + index, row, probabilities, level);
+        self.ask_units(populations, |_, belief| belief.summary(level))
+    }
+
+    /// Puts a question to each unit's posterior.
+    pub(crate) fn ask_units<T: Send + Default + Clone>(
+        &self,
+        populations: &[f64],
+        question: impl Fn(usize, &dyn Belief) -> T + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let (family, bins) = self.origin().ok_or(Error::NeedsMeasurements)?;
+        let (populations, columns) = (self.normalised(populations)?, self.columns());
+        let mut answers = vec![T::default(); self.units()];
+        let room = || [(); 2].map(|()| vec![0.0; BLOCK * columns]);
+        answers.par_chunks_mut(BLOCK).enumerate().for_each_init(room, |room, (block, answers)| {
+            let [rows, probabilities] =
+                room.each_mut().map(|room| &mut room[..answers.len() * columns]);
+            let (first, mut ln_scales) = (block * BLOCK, [0.0; BLOCK]);
+            self.fill_rows(first, rows, &mut ln_scales[..answers.len()]);
+            self.fill_probabilities(&populations, first, rows, probabilities);
+            for (index, answer) in answers.iter_mut().enumerate() {
+                let [row, probabilities] =
+                    [&*rows, &*probabilities].map(|all| &all[index * columns..][..columns]);
+                let (unit, ln_scale) = (first + index, ln_scales[index]);
+                *answer = if family.is_normal() {
+                    question(
+                        unit,
+                        &CutNormals {
+                            unit: family.sketch(unit),
+                            bins,
+                            row,
+                            ln_scale,
+                            probabilities,
+                        },
+                    )
+                } else {
+                    question(unit, &Profile::new(family, unit, bins).given(probabilities))
+                };
             }
         });
-        Ok(summaries)
+        Ok(answers)
     }
 
     /// One draw of a unit's true value under each population.
@@ -102,18 +110,16 @@ impl Likelihoods {
         unit: usize,
         rng: &mut impl Rng,
     ) -> Result<Vec<f64>, Error> {
-        let data = self.measurements().ok_or(Error::NeedsMeasurements)?;
+        let (family, bins) = self.origin().ok_or(Error::NeedsMeasurements)?;
         let populations = self.normalised(populations)?;
-        let row = ExactRow::new(self, unit);
+        let (exact, sketch) = (ExactRow::new(self, unit), family.sketch(unit));
+        let profile = (!family.is_normal()).then(|| Profile::new(family, unit, bins));
         let draw = |population: &[f64]| {
-            let probabilities = row.probabilities(population);
-            let (mut left, mut chosen) = (rng.random::<f64>(), 0);
-            for (bin, probability) in probabilities.into_iter().enumerate() {
-                if left >= 0.0 && probability > 0.0 {
-                    (left, chosen) = (left - probability, bin);
-                }
+            let (probabilities, p) = (exact.probabilities(population), rng.random());
+            match &profile {
+                Some(profile) => profile.given(&probabilities).quantile(p),
+                None => sketch.quantile(bins, &probabilities, p),
             }
-            data.piece(unit, chosen).quantile(rng.random())
         };
         Ok(populations.chunks_exact(self.columns()).map(draw).collect())
     }
@@ -137,11 +143,7 @@ impl Likelihoods {
         let whole = populations.len().max(1).next_multiple_of(self.columns());
         check_length("weights of bins", whole, populations.len())?;
         let mut populations = populations.to_vec();
-        for population in populations.chunks_exact_mut(self.columns()) {
-            if !(population.iter().all(|&weight| is_weight(weight)) && normalise(population)) {
-                return Err(Error::Population);
-            }
-        }
+        populations.chunks_exact_mut(self.columns()).try_for_each(normalise)?;
         Ok(populations)
     }
 
@@ -175,7 +177,7 @@ impl Likelihoods {
             for population in populations.chunks_exact(bins) {
                 row.iter_mut().zip(exact.probabilities(population)).for_each(|(sum, p)| *sum += p);
             }
-            normalise(row);
+            row.iter_mut().for_each(|sum| *sum /= draws as f64);
         }
     }
 }
@@ -193,9 +195,11 @@ impl ExactRow {
         let (estimate, se) = (data.estimates[unit], data.standard_errors[unit]);
         let nearest = estimate.clamp(data.bins.low(), data.bins.high());
         let ln_likelihood = |(bin, width): (usize, f64)| {
-            let piece = data.piece(unit, bin);
-            let offset = (piece.anchor() - nearest) / se;
-            (piece.mass() * se / width).ln() - offset * ((nearest - estimate) / se + 0.5 * offset)
+            let piece = Sketch { centre: estimate, scale: se }.cut(&data.bins, bin);
+            let (anchor, mean) =
+                piece.map_or((0.0, 1.0), |piece| (piece.anchor(), piece.mass() * se / width));
+            let offset = (anchor - nearest) / se;
+            mean.ln() - offset * ((nearest - estimate) / se + 0.5 * offset)
         };
         Self(data.bins.widths().into_iter().enumerate().map(ln_likelihood).collect())
     }
@@ -208,68 +212,7 @@ impl ExactRow {
         }
         let greatest = terms.iter().copied().fold(f64::MIN, f64::max);
         terms.iter_mut().for_each(|term| *term = (*term - greatest).exp());
-        normalise(&mut terms);
-        terms
+        let total: f64 = terms.iter().sum();
+        terms.into_iter().map(|term| term / total).collect()
     }
-}
-
-impl Measurements {
-    fn piece(&self, unit: usize, bin: usize) -> TruncatedNormal<f64> {
-        let edges = self.bins.edges();
-        TruncatedNormal::new(
-            self.estimates[unit],
-            self.standard_errors[unit],
-            edges[bin],
-            edges[bin + 1],
-        )
-    }
-
-    fn summarise(
-        &self,
-        unit: usize,
-        (row, ln_scale): (&[f64], f64),
-        probabilities: &[f64],
-        level: f64,
-    ) -> UnitSummary {
-        let (estimate, se, edges) =
-            (self.estimates[unit], self.standard_errors[unit], self.bins.edges());
-        let counts = |probability: &f64| *probability > LEAST_PROBABILITY;
-        let first = probabilities.iter().position(counts).unwrap_or(0);
-        let last = probabilities.iter().rposition(counts).unwrap_or(0);
-        let pieces = (first..last + 1).map(|bin| (probabilities[bin], self.piece(unit, bin)));
-
-        // With a bin's mass known from its likelihood, its moments need only the density at its
-        // edges. Those formulas cancel for a narrow or a far bin.
-        let (per_se, mut shared) = (1.0 / se, (usize::MAX, 0.0));
-        let spread = |index: usize, piece: &TruncatedNormal<f64>| {
-            let bin = first + index;
-            let [low, high] = [edges[bin], edges[bin + 1]].map(|edge| (edge - estimate) * per_se);
-            if high - low < 0.01 || row[bin] < 1e-18 || low.at_least(-high) > 12.0 {
-                return piece.spread();
-            }
-            let density = |z: f64| (normal::ln_pdf(z) - ln_scale).exp();
-            let below = if shared.0 == bin { shared.1 } else { density(low) };
-            let above = density(high);
-            shared = (bin + 1, above);
-            let per_mass = 1.0 / (row[bin] * (edges[bin + 1] - edges[bin]));
-            let mean = (below - above) * per_mass;
-            let variance = 1.0 + (low * below - high * above) * per_mass - mean * mean;
-            [mean - (piece.anchor() - estimate) * per_se, variance.at_least(0.0)]
-        };
-        let Shrunk { mean, sd, lower, upper } = Shrunk::of_pieces(pieces, spread, se, level);
-
-        let at_zero = self.bins.nearest(0.0);
-        let split = probabilities[at_zero];
-        let negative = if split > 0.0 { split * self.piece(unit, at_zero).cdf(0.0) } else { 0.0 };
-        let below = probabilities[..at_zero].iter().sum::<f64>() + negative;
-        let above = probabilities[at_zero + 1..].iter().sum::<f64>() + (split - negative);
-        UnitSummary { mean, sd, lower, upper, lfsr: below.min(above).min(0.5) }
-    }
-}
-
-/// Scales `values` to sum to 1, and tells whether that was possible.
-fn normalise(values: &mut [f64]) -> bool {
-    let total: f64 = values.iter().sum();
-    values.iter_mut().for_each(|value| *value /= total);
-    total > 0.0 && total.is_finite()
 }

@@ -31,7 +31,10 @@ fn the_npmle_gives_the_published_fit_and_shrinkage() {
 
         let units = folder.read("u.csv");
         let (header, rows) = columns(&units);
-        assert_eq!(header, ["estimate", "se", "truth", "mean", "sd", "lower", "upper", "lfsr"]);
+        assert_eq!(
+            header.join(" "),
+            "estimate se truth mean sd lower upper lfsr rank rank_lower rank_upper"
+        );
         let squares: f64 = rows.iter().map(|row| (row[3] - row[2]).powi(2)).sum();
         assert_abs_diff_eq!(squares / 1500.0, 0.527, epsilon = 2e-3);
     }
@@ -140,4 +143,101 @@ fn the_report_stays_small_however_many_units_there_are() {
     let page = folder.read("r.html");
     assert!(page.len() < 500_000, "{}", page.len());
     assert_says(&page, &["60,000 units", "Shown: 3,000 units", "atoms of the NPMLE", "KKT gap"]);
+}
+
+/// Forty specimens at levels from 0 to 39, each read three times with a scatter of about 0.3.
+fn triplicates() -> String {
+    let reading = |at: u32| {
+        format!("=s{},{:.3}\n", at / 3, f64::from(at / 3) + 0.42 * f64::from(at * at).sin())
+    };
+    "specimen,value\n".to_owned() + &(0..120).map(reading).collect::<String>()
+}
+
+#[test]
+fn replicates_are_fitted_saved_and_scored_again() {
+    let folder =
+        Folder::new().with("old.csv", triplicates()).with("new.csv", "specimen,value\nx,20\n");
+    let saves =
+        ["json", "rs", "h", "bin"].map(|kind| format!("--save-population p.{kind}")).join(" ");
+    let answer = folder
+        .run(&format!(
+            "deconvolve old.csv --unit specimen --units u.csv {saves} --report r.html --json"
+        ))
+        .json();
+    assert_eq!(answer["units"], 40);
+    assert_abs_diff_eq!(number(&answer["population"]["mean"]["median"]), 19.5, epsilon = 1.0);
+    assert_abs_diff_eq!(number(&answer["population"]["sd"]["median"]), 11.7, epsilon = 1.0);
+    assert_says(&folder.read("u.csv"), &["specimen,n,estimate,mean,", "'=s39,3,"]);
+    assert_says(&folder.read("p.rs"), &["pub const POPULATION"]);
+    assert_says(&folder.read("p.h"), &["BayesletPopulation POPULATION"]);
+
+    // One reading shows no scatter, so its interval comes from the saved sigmas.
+    let score = "deconvolve new.csv --unit specimen --population p.json";
+    let answer = folder
+        .run(&format!("{score} --above 20 --units u.csv --unit-draws 2 --report r.html --json"))
+        .json();
+    let units = folder.read("u.csv").replace("specimen", "id").replace("\nx", "\n0");
+    let (header, rows) = columns(&units);
+    let cell = |name: &str| rows[0][header.iter().position(|cell| *cell == name).unwrap()];
+    assert_abs_diff_eq!(cell("upper") - cell("mean"), 1.96 * 0.3, epsilon = 0.25);
+    assert_abs_diff_eq!(cell("p_above"), 0.5, epsilon = 0.05);
+    assert_abs_diff_eq!(cell("draw_2"), 20.0, epsilon = 2.0);
+    assert_eq!(cell("log_predictive_density"), number(&answer["log_predictive_density"]));
+    assert_abs_diff_eq!(cell("log_predictive_density"), -40_f64.ln(), epsilon = 0.5);
+    folder
+        .run(&format!("{score} --log"))
+        .assert_refused("the population is of estimates on the linear scale");
+}
+
+#[test]
+fn each_way_to_give_the_errors_is_read() {
+    let table = "estimate,se,v,df\n1,0.5,0.25,2\n3,2,4,2\n-1,1,1,2\n2,inf,inf,2\n0.5,1,1,2\n";
+    let weights = |options: &str| {
+        Folder::new().pipe(table, &format!("deconvolve - --method npmle --json {options}")).json()["weights"].clone()
+    };
+    assert_eq!(weights(""), weights("--df 2"));
+    assert_eq!(weights("--df df"), weights("--variance v"));
+    assert_ne!(weights(""), weights("--df inf"));
+}
+
+#[test]
+fn the_atom_is_reported_and_can_be_left_out() {
+    let run = |options: &str| {
+        Folder::new().run(&format!("deconvolve effects.csv --chains 2 --json {options}")).json()
+    };
+    let answer = run("");
+    assert!(
+        number(&answer["null_share"]["lower"]) < 0.6
+            && 0.6 < number(&answer["null_share"]["upper"])
+    );
+    let [edges, weights] = ["edges", "weights"].map(|name| answer[name].as_array().unwrap());
+    assert_eq!(edges.len(), weights.len() + 1);
+    assert_abs_diff_eq!(weights.iter().map(number).sum::<f64>(), 1.0, epsilon = 1e-9);
+    assert!(run("--null none")["null_share"].is_null());
+}
+
+#[test]
+fn counts_are_read_and_a_bad_one_is_named_by_its_line() {
+    let (folder, table) = (Folder::new(), "k,n\n3,10\nNA,10\n0,0\n5,10\n4,10\n");
+    for size in ["--trials", "--exposure"] {
+        let answer = folder
+            .pipe(table, &format!("deconvolve - --count k {size} n --report r.html --json"))
+            .json();
+        assert_abs_diff_eq!(number(&answer["population"]["next"]["median"]), 0.4, epsilon = 0.05);
+    }
+    folder
+        .pipe(&format!("{table}11,10\n"), "deconvolve - --count k --trials n")
+        .assert_refused("line 7: the count is greater");
+}
+
+#[test]
+fn eight_schools_have_an_sd_below_the_raw_one() {
+    let Some(path) = public_data("eight_schools.csv") else { return };
+    let answer = Folder::new()
+        .with("s.csv", std::fs::read(path).unwrap())
+        .run("deconvolve s.csv --json")
+        .json();
+    // The normal hierarchical model with flat priors has a median of about 5, and a mean of about 8.
+    assert_abs_diff_eq!(number(&answer["population"]["sd"]["median"]), 5.0, epsilon = 1.5);
+    assert_abs_diff_eq!(number(&answer["population"]["mean"]["median"]), 8.0, epsilon = 1.0);
 }

@@ -3,6 +3,7 @@
 mod awkward;
 #[path = "../common/mod.rs"]
 mod common;
+mod families;
 mod oracle;
 mod published;
 mod refusals;

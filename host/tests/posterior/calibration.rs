@@ -16,8 +16,8 @@ use crate::brief;
 
 const PRIORS: [Prior; 3] = [Prior::Dirichlet(1.0), Prior::Dirichlet(0.1), Prior::GaussianProcess];
 /// The draws that a rank is taken among, which gives ten ranks.
-const KEPT: usize = 9;
-const THINNING: usize = 30;
+pub const KEPT: usize = 9;
+pub const THINNING: usize = 30;
 
 /// The first bin, a middle bin, the lower half's mass, and the roughness.
 const STATISTICS: [fn(&[f64]) -> f64; 4] = [
@@ -27,23 +27,26 @@ const STATISTICS: [fn(&[f64]) -> f64; 4] = [
     |x| x.windows(3).map(|x| (x[0].ln() - 2.0 * x[1].ln() + x[2].ln()).powi(2)).sum(),
 ];
 
-fn from_prior(prior: Prior, bins: usize, rng: &mut Rng) -> Vec<f64> {
+/// A draw of the Matérn process, from its correlations.
+pub fn process(bins: usize, rng: &mut Rng) -> Vec<f64> {
+    let amplitude = 2.0 * rng.sample(LogNormal::new(0.0, 0.45).unwrap());
+    let length = 0.22 * bins as f64 * rng.sample(LogNormal::new(0.0, 0.3).unwrap());
+    let decay = 3.0_f64.sqrt() / length;
+    let correlation = Mat::from_fn(bins, bins, |j, k| {
+        let apart = j.abs_diff(k) as f64;
+        (1.0 + apart * decay.tanh()) * (-decay * apart).exp()
+    });
+    let noise = Col::<f64>::from_fn(bins, |_| rng.sample(StandardNormal));
+    let f = correlation.llt(Side::Lower).unwrap().L() * noise;
+    f.iter().map(|f| amplitude * f).collect()
+}
+
+pub fn from_prior(prior: Prior, bins: usize, rng: &mut Rng) -> Vec<f64> {
     let sizes: Vec<f64> = match prior {
         Prior::Dirichlet(alpha) => {
             (0..bins).map(|_| rng.sample(Gamma::new(alpha, 1.0).unwrap())).collect()
         }
-        Prior::GaussianProcess => {
-            let amplitude = 2.0 * rng.sample(LogNormal::new(0.0, 0.45).unwrap());
-            let length = 0.22 * bins as f64 * rng.sample(LogNormal::new(0.0, 0.3).unwrap());
-            let decay = 3.0_f64.sqrt() / length;
-            let correlation = Mat::from_fn(bins, bins, |j, k| {
-                let apart = j.abs_diff(k) as f64;
-                (1.0 + apart * decay.tanh()) * (-decay * apart).exp()
-            });
-            let noise = Col::<f64>::from_fn(bins, |_| rng.sample(StandardNormal));
-            let f = correlation.llt(Side::Lower).unwrap().L() * noise;
-            f.iter().map(|f| (amplitude * f).exp()).collect()
-        }
+        _ => process(bins, rng).into_iter().map(f64::exp).collect(),
     };
     let total: f64 = sizes.iter().sum();
     sizes.iter().map(|size| size / total).collect()
@@ -70,7 +73,11 @@ fn ranks(truth: Prior, prior: Prior, units: usize, bins: usize, seed: u64) -> [u
 fn p_values(truth: Prior, prior: Prior, units: usize, bins: usize, fits: u64) -> [f64; 4] {
     let all: Vec<_> =
         (0..fits).into_par_iter().map(|seed| ranks(truth, prior, units, bins, seed)).collect();
-    let expected = fits as f64 / (KEPT + 1) as f64;
+    uniformity(&all)
+}
+
+pub fn uniformity(all: &[[usize; 4]]) -> [f64; 4] {
+    let expected = all.len() as f64 / (KEPT + 1) as f64;
     std::array::from_fn(|statistic| {
         let count = |rank| all.iter().filter(|ranks| ranks[statistic] == rank).count() as f64;
         let sum = (0..=KEPT).map(|rank| (count(rank) - expected).powi(2) / expected).sum();

@@ -28,7 +28,7 @@ fn assert_near_oracle(name: &str, score: Score) {
 fn two_hundred_units_come_near_the_oracle() {
     for name in Population::NAMES {
         let simulate = |seed| Population::named(name).simulate(200, seed);
-        assert_near_oracle(name, score(&brief(Prior::GaussianProcess, 100, 1), 40, simulate));
+        assert_near_oracle(name, score(&brief(Prior::Auto, 100, 1), 40, simulate));
     }
 }
 
@@ -83,8 +83,8 @@ fn halving_the_default_bins_hardly_changes_the_fit() {
             halved(&sample, &npmle()).map(|fit| fit.npmle().unwrap().log_likelihood);
         assert!(fine - coarse < 0.25, "{coarse} to {fine}");
 
-        let [coarse, fine] = halved(&sample, &brief(Prior::GaussianProcess, 500, 1))
-            .map(|fit| fit.units(0.9).unwrap());
+        let [coarse, fine] =
+            halved(&sample, &brief(Prior::Auto, 500, 1)).map(|fit| fit.units(0.9).unwrap());
         let shifts = coarse.iter().zip(&fine).map(|(a, b)| ((a.mean - b.mean) / b.sd).powi(2));
         let shift = (shifts.sum::<f64>() / fine.len() as f64).sqrt();
         assert!(shift < 0.1, "means move by {shift} SD");
@@ -119,9 +119,9 @@ fn held_out(sample: &Sample, options: &Options) -> f64 {
 }
 
 fn candidates() -> [Options; 4] {
-    let [gp, flat, sparse] = [Prior::GaussianProcess, Prior::Dirichlet(1.0), Prior::Dirichlet(0.1)]
+    let [auto, flat, gp] = [Prior::Auto, Prior::Dirichlet(1.0), Prior::GaussianProcess]
         .map(|prior| brief(prior, 300, 1));
-    [gp, flat, sparse, npmle()]
+    [auto, flat, gp, npmle()]
 }
 
 #[test]
@@ -131,8 +131,8 @@ fn the_default_predicts_batting_averages_better_than_the_flat_dirichlet() {
     assert!(fit.converged() && fit.flags().is_empty(), "{:?}", fit.flags());
     // The first player has 1.036 from two appearances, and belongs with the rest.
     assert!((0.27..0.33).contains(&fit.units(0.9).unwrap()[0].mean));
-    let [gp, flat, ..] = candidates();
-    assert!(held_out(&woba, &gp) > held_out(&woba, &flat));
+    let [auto, flat, ..] = candidates();
+    assert!(held_out(&woba, &auto) > held_out(&woba, &flat));
 }
 
 /// Prints each candidate's score at each size, and returns the default's from 200 units up.
@@ -148,7 +148,7 @@ fn print_rows(name: &'static str) -> Vec<Score> {
 }
 
 const HEADER: &str =
-    "| Population | Units | gp | dirichlet:1 | dirichlet:0.1 | NPMLE |\n|---|---|---|---|---|---|";
+    "| Population | Units | auto | dirichlet:1 | gp | NPMLE |\n|---|---|---|---|---|---|";
 
 #[test]
 #[ignore = "the long form, for the docs"]
@@ -163,8 +163,7 @@ fn five_populations_table() {
 #[ignore = "the long form, for the docs"]
 fn sparse_and_woba_table() {
     println!("{HEADER}");
-    // Nine units in ten are null here, and 200 are too few to come within 10% of the oracle.
-    print_rows("sparse").into_iter().skip(1).for_each(|score| assert_near_oracle("sparse", score));
+    print_rows("sparse").into_iter().for_each(|score| assert_near_oracle("sparse", score));
     if let Some(woba) = woba() {
         let cells = candidates().map(|options| format!("{:.1}", held_out(&woba, &options)));
         println!("| woba.csv, held-out log-likelihood | 688 | {} |", cells.join(" | "));

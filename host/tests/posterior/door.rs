@@ -45,7 +45,7 @@ fn the_overview_has_the_names_of_its_method() {
         assert!(has(json, "/reason /centers/5 /weights/5 /mass/0/median /flags"));
     }
     assert!(npmle["method"] == "npmle" && has(&npmle, "/kkt_gap /log_likelihood"));
-    assert!(nuts["method"] == "nuts" && nuts["prior"] == "gp");
+    assert!(nuts["method"] == "nuts" && nuts["prior"] == "auto");
     assert!(has(&nuts, "/sd/5 /lower/5 /upper/5 /prior_information_ratio"));
     assert!(has(&nuts["diagnostics"], "/min_ess_bulk /max_rhat /divergences"));
 }
@@ -112,7 +112,7 @@ fn bad_options_are_refused() {
 #[test]
 fn methods_and_priors_are_read_as_they_are_written() {
     assert_eq!(" NUTS".parse(), Ok(Method::Nuts));
-    for text in ["gp", "dirichlet:0.1"] {
+    for text in ["auto", "gp", "dirichlet:0.1"] {
         assert_eq!(text.parse::<Prior>().unwrap().to_string(), text);
     }
     for text in ["dirichlet:", "dirichlet:nan", "dirichlet:-1", "flat"] {
@@ -127,7 +127,7 @@ proptest! {
     fn data_at_any_scale_give_a_population_or_an_error(
         powers in prop::collection::vec((-1.0..1.0_f64, -1.0..1.0_f64, any::<bool>()), 1..12),
         orders in prop::sample::select(vec![0.0, 2.0, 20.0, 308.0]),
-        prior in prop::sample::select(vec![Prior::GaussianProcess, Prior::Dirichlet(1e-6), Prior::Dirichlet(1e9)]),
+        prior in prop::sample::select(vec![Prior::Auto, Prior::GaussianProcess, Prior::Dirichlet(1e-6), Prior::Dirichlet(1e9)]),
     ) {
         let size = |power: f64| 10.0_f64.powf(orders * power);
         let unit = |&(a, b, negative): &(f64, f64, bool)| (if negative { -size(a) } else { size(a) }, size(b));

@@ -1,6 +1,7 @@
 //! The sampler, and the posterior of the population.
 
 mod calibration;
+mod calibration_of_defaults;
 #[path = "../common/mod.rs"]
 mod common;
 mod defaults;
@@ -11,6 +12,8 @@ mod few_bins;
 mod many_units;
 mod populations;
 mod sampler;
+mod saved;
+mod targets;
 
 use bayeslet::deconvolve::{Method, Options, Prior};
 use bayeslet::mcmc::Sampling;

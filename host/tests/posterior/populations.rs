@@ -3,7 +3,7 @@
 #![allow(dead_code, reason = "the tests and the benchmark each use their own part")]
 
 use bayeslet::deconvolve::{Fit, Options};
-use bayeslet::mixture::{Bins, Likelihoods};
+use bayeslet::mixture::{Bins, Likelihoods, UnitSummary};
 use rand::RngExt;
 use rand::distr::weighted::WeightedIndex;
 use rand_core::SeedableRng;
@@ -35,9 +35,26 @@ impl Population {
             }
             "two-groups" => vec![[0.5, -2.0, 0.5], [0.5, 2.0, 0.5]],
             "outliers" => vec![[0.98, 0.0, 1.0], [0.01, 1e3, 1.0], [0.01, -1e6, 1e5]],
+            // No prior was tuned on the rest.
+            "spiky" => vec![[0.4, 0.0, 0.25], [0.2, 0.0, 0.5], [0.2, 0.0, 1.0], [0.2, 0.0, 4.0]],
+            "flat-top" => (-3..=3).map(|at| [1.0, f64::from(at), 0.7]).collect(),
+            "lopsided" => vec![[0.3, -4.0, 2.0], [0.4, -1.5, 1.5], [0.3, 2.0, 1.0]],
+            "large" => vec![[1.0, 0.0, 5.0]],
+            "three-groups" => vec![[0.2, -3.0, 0.3], [0.5, 1.0, 0.6], [0.3, 5.0, 1.0]],
             _ => panic!("no population is called {name}"),
         };
         Self { name, parts }
+    }
+
+    pub fn normal(mean: f64, sd: f64) -> Self {
+        Self { name: "normal", parts: vec![[1.0, mean, sd]] }
+    }
+
+    /// The same effects, beside this share of exact zeros.
+    pub fn with_nulls(mut self, share: f64) -> Self {
+        let total: f64 = self.parts.iter().map(|part| part[0]).sum();
+        self.parts.push([total * share / (1.0 - share), 0.0, 0.0]);
+        self
     }
 
     /// Units with standard errors uniform from 0.5 to 1.5.
@@ -99,6 +116,23 @@ impl Sample {
         self.oracle.push(population.posterior_mean(estimate, se));
     }
 
+    /// Estimates these units anew, each as the mean of some readings whose SD gives its standard
+    /// error. The oracle stays the one that knows every true standard error.
+    pub fn replicated(&self, population: &Population, readings: usize, seed: u64) -> Self {
+        let (mut rng, mut sample, count) =
+            (Xoshiro256PlusPlus::seed_from_u64(!seed), Self::default(), readings as f64);
+        for (&truth, &se) in self.truths.iter().zip(&self.standard_errors) {
+            let errors: Vec<f64> = (0..readings)
+                .map(|_| se * count.sqrt() * rng.sample::<f64, _>(StandardNormal))
+                .collect();
+            let mean = errors.iter().sum::<f64>() / count;
+            let squares: f64 = errors.iter().map(|error| (error - mean).powi(2)).sum();
+            sample.push(population, truth + mean, se, truth);
+            *sample.standard_errors.last_mut().unwrap() = (squares / (count - 1.0) / count).sqrt();
+        }
+        sample
+    }
+
     pub fn on(&self, bins: Bins) -> Likelihoods {
         Likelihoods::gaussian(self.estimates.clone(), self.standard_errors.clone(), bins).unwrap()
     }
@@ -128,13 +162,23 @@ pub struct Score {
     oracle_error: f64,
     covered: usize,
     units: usize,
+    calls: usize,
+    false_calls: usize,
+    effects: usize,
 }
 
 impl Score {
     pub fn of(sample: &Sample, fit: &Fit) -> Self {
-        let units = fit.units(0.9).unwrap();
+        Self::of_units(sample, &fit.units(0.9).unwrap())
+    }
+
+    pub fn of_units(sample: &Sample, units: &[UnitSummary]) -> Self {
         let pairs = units.iter().zip(&sample.truths);
+        let calls = pairs.clone().filter(|(unit, _)| unit.lfsr < 0.05);
         Self {
+            calls: calls.clone().count(),
+            false_calls: calls.filter(|(unit, truth)| unit.mean * *truth <= 0.0).count(),
+            effects: sample.truths.iter().filter(|&&truth| truth != 0.0).count(),
             squared_error: sample.squared_error(units.iter().map(|unit| unit.mean)),
             oracle_error: sample.squared_error(sample.oracle.iter().copied()),
             covered: pairs
@@ -149,7 +193,17 @@ impl Score {
         self.squared_error / self.oracle_error
     }
 
-    /// The share of 90% intervals that hold the truth.
+    /// The share of the calls, at an lfsr below 0.05, whose sign is wrong or whose value is zero.
+    pub fn false_signs(&self) -> f64 {
+        self.false_calls as f64 / self.calls.max(1) as f64
+    }
+
+    /// The share of the effects that are called with the right sign.
+    pub fn power(&self) -> f64 {
+        (self.calls - self.false_calls) as f64 / self.effects as f64
+    }
+
+    /// The share of intervals that hold the truth.
     pub fn coverage(&self) -> f64 {
         self.covered as f64 / self.units as f64
     }
@@ -162,6 +216,9 @@ impl std::iter::Sum for Score {
             oracle_error: a.oracle_error + b.oracle_error,
             covered: a.covered + b.covered,
             units: a.units + b.units,
+            calls: a.calls + b.calls,
+            false_calls: a.false_calls + b.false_calls,
+            effects: a.effects + b.effects,
         })
     }
 }

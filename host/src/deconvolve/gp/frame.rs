@@ -20,6 +20,8 @@ const TIE_BREAK: f64 = 0.3;
 
 pub(super) struct Frame {
     process: Matern,
+    /// The part of the log Jacobian that is the same everywhere, which the density leaves out.
+    pub ln_volume: f64,
     /// A mode in each column.
     modes: Mat<f64>,
     /// Each mode's typical size, in its standard deviations.
@@ -59,7 +61,8 @@ impl Frame {
         }
 
         let mut colouring = Mat::<f64>::identity(bins, bins);
-        process.whitener(bins).solve_lower_triangular_in_place(&mut colouring);
+        let whitener = target.layout.whitener(process);
+        whitener.solve_lower_triangular_in_place(&mut colouring);
         let tie_break = faer::Scale(TIE_BREAK / bins as f64) * Mat::<f64>::identity(bins, bins);
         let whitened = colouring.transpose() * (&fisher + tie_break) * &colouring;
         let modes = &colouring * whitened.self_adjoint_eigen(Side::Lower).ok()?.U();
@@ -68,12 +71,14 @@ impl Frame {
         let curvatures: Vec<f64> =
             (0..bins).map(|j| f64::max(modes.col(j).transpose() * bent.col(j), 0.0)).collect();
         // The whitened modes are orthonormal, and each has a prior precision of 1.
-        let whitener = process.whitener(bins);
         let sizes = (&whitener * &modes).transpose() * (&whitener * &mean);
-        let each: Vec<[f64; 5]> =
-            (0..bins).map(|j| Matern::roughness(modes.col_as_slice(j))).collect();
+        let each: Vec<[f64; 5]> = (0..bins)
+            .map(|j| Matern::roughness(&modes.col_as_slice(j)[..target.layout.steps()]))
+            .collect();
         Some(Self {
             process,
+            ln_volume: 2.0 * PROCESS_SCALE.ln()
+                - (0..bins).map(|j| whitener[(j, j)].ln()).sum::<f64>(),
             offsets: (0..bins).map(|j| sizes[j] * (1.0 + curvatures[j]).sqrt()).collect(),
             curvatures,
             roughness: std::array::from_fn(|power| each.iter().map(|mode| mode[power]).collect()),

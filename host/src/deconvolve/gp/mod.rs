@@ -2,17 +2,19 @@
 //! Matérn process f along the bins whose amplitude and length scale are sampled too.
 
 mod frame;
+mod layout;
 mod matern;
 mod target;
 
 use std::sync::Arc;
 
 use self::frame::{Frame, Placement};
+pub(super) use self::layout::Layout;
 use self::matern::Matern;
 use self::target::Target;
-use super::Error;
 use super::posterior::Model;
 use super::rows::Rows;
+use super::{Error, evidence};
 use crate::mcmc::{self, Draws, LogDensity, Sampling};
 
 #[derive(Clone)]
@@ -23,19 +25,42 @@ pub(super) struct GaussianProcess<'a> {
     by_f: Vec<f64>,
 }
 
+/// The mode of the posterior, roughly.
+pub(super) struct Start<'a> {
+    /// The log of the mean likelihood under the prior, by Laplace's method.
+    pub ln_evidence: f64,
+    target: Target<'a>,
+    mode: Vec<f64>,
+    process: Matern,
+}
+
+impl<'a> Start<'a> {
+    /// For two bins or more.
+    pub fn find(rows: &'a Rows, layout: Layout) -> Self {
+        let mut target = Target::new(rows, layout);
+        let (ln_evidence, mode, process) = target.rough_mode();
+        Self { ln_evidence, target, mode, process }
+    }
+}
+
 impl<'a> GaussianProcess<'a> {
-    /// For two bins or more. The frame is fitted at the mode, and then to a short pilot run,
-    /// which also sees how the posterior bends away from the mode.
-    pub fn new(rows: &'a Rows, sampling: &Sampling) -> Result<Self, Error> {
-        let mut target = Target::new(rows);
-        let (mode, process) = target.rough_mode();
+    /// The frame is fitted at the mode, and then to a short pilot run, which also sees how the
+    /// posterior bends away from the mode.
+    pub fn from(start: Start<'a>, sampling: &Sampling) -> Result<Self, Error> {
+        let Start { target, mode, process, .. } = start;
         let at_mode = Self::around(&target, &[&mode], process)?;
 
         let seed = !sampling.seed;
         let short = Sampling { chains: 2, draws: 50, warmup: 50, doublings: 0, seed, ..*sampling };
-        let pilot = mcmc::sample(&Pilot(at_mode), &short, &|_| {})?.draws;
-        let points: Vec<&[f64]> = pilot.iter().map(|draw| &draw[..rows.columns()]).collect();
+        let pilot = mcmc::draw(&Pilot(at_mode), &short)?;
+        let points: Vec<&[f64]> = pilot.iter().map(|draw| &draw[..mode.len()]).collect();
         Self::around(&target, &points, mean_process(&pilot))
+    }
+
+    /// The log of the mean likelihood under the prior.
+    pub fn ln_evidence(&self, sampling: &Sampling) -> Result<f64, Error> {
+        let ln_integral = evidence::ln_integral(self, sampling.seed.rotate_left(16))?;
+        Ok(ln_integral + self.frame.ln_volume + self.target.ln_constant())
     }
 
     fn around(target: &Target<'a>, points: &[&[f64]], process: Matern) -> Result<Self, Error> {

@@ -1,7 +1,9 @@
 //! The joint density of the log weights f and the process's parameters.
 
+use bayeslet_core::math::Real;
 use faer::Mat;
 
+use super::Layout;
 use super::matern::{Density, Matern};
 use crate::deconvolve::newton::{self, Surface};
 use crate::deconvolve::rows::{Rows, Scratch};
@@ -29,25 +31,25 @@ impl LogNormal {
 #[derive(Clone)]
 pub(super) struct Target<'a> {
     rows: &'a Rows,
+    pub layout: Layout,
     weights: Vec<f64>,
     scratch: Scratch,
     work: [Vec<f64>; 2],
 }
 
 impl<'a> Target<'a> {
-    pub fn new(rows: &'a Rows) -> Self {
+    pub fn new(rows: &'a Rows, layout: Layout) -> Self {
         let weights = vec![0.0; rows.columns()];
-        Self { rows, weights, scratch: Scratch::default(), work: Default::default() }
+        Self { rows, layout, weights, scratch: Scratch::default(), work: Default::default() }
     }
 
     #[inline(always)]
     pub fn weights(&mut self, f: &[f64]) -> &[f64] {
-        self.weights.copy_from_slice(f);
-        vector::softmax(&mut self.weights);
+        self.layout.weigh(f, &mut self.weights);
         &self.weights
     }
 
-    /// The log-likelihood, and its gradient in f.
+    /// The log-likelihood with the log prior of any atom, and its gradient in f.
     #[inline(always)]
     fn ln_likelihood(&mut self, f: &[f64], gradient: &mut [f64]) -> f64 {
         self.weights(f);
@@ -56,24 +58,31 @@ impl<'a> Target<'a> {
         for (slope, weight) in gradient.iter_mut().zip(&self.weights) {
             *slope = weight * (*slope - total);
         }
-        ln_likelihood
+        ln_likelihood + self.layout.add_null_prior(&self.weights, gradient)
     }
 
     /// Fisher's information about f.
     pub fn fisher(&mut self, f: &[f64]) -> Mat<f64> {
-        self.rows.fisher(self.weights(f))
+        let by_bins = self.rows.fisher(self.weights(f));
+        self.layout.information(&self.weights, by_bins)
     }
 
     /// The joint log density, with its gradient in f written to `gradient`.
     pub fn ln_density(&mut self, f: &[f64], process: Matern, gradient: &mut [f64]) -> Density {
+        let steps = self.layout.steps();
         let (ln_likelihood, prior) = vector::dispatch(
             #[inline(always)]
-            || (self.ln_likelihood(f, gradient), process.density(f, gradient, &mut self.work)),
+            || {
+                (
+                    self.ln_likelihood(f, gradient),
+                    process.density(&f[..steps], &mut gradient[..steps], &mut self.work),
+                )
+            },
         );
         // The step from (ln σ, ln κ) to the log amplitude and log length is a shear: no Jacobian.
         let (ln_amplitude, amplitude_by_decay) = process.ln_amplitude();
         let (amplitude, by_amplitude) = AMPLITUDE.at(ln_amplitude);
-        let (length, by_length) = LENGTH.at(process.ln_length() - (f.len() as f64).ln());
+        let (length, by_length) = LENGTH.at(process.ln_length() - (steps as f64).ln());
         Density {
             ln: ln_likelihood + prior.ln + amplitude + length,
             by_noise: prior.by_noise + by_amplitude,
@@ -82,18 +91,18 @@ impl<'a> Target<'a> {
     }
 
     /// A place to start: of a ladder of ever rougher processes, the one with the greatest
-    /// evidence by Laplace's method, and the mode of f under it.
-    pub fn rough_mode(&mut self) -> (Vec<f64>, Matern) {
-        let bins = self.weights.len();
+    /// evidence by Laplace's method, and the mode of f under it. That evidence comes first.
+    pub fn rough_mode(&mut self) -> (f64, Vec<f64>, Matern) {
+        let (bins, steps) = (self.weights.len(), self.layout.steps());
         let rung = |step: i32| {
             let stride = f64::from(step);
-            let length = LENGTH.median * bins as f64 * 0.9_f64.powf(stride);
+            let length = LENGTH.median * steps as f64 * 0.9_f64.powf(stride);
             Matern::new(AMPLITUDE.median * 1.4_f64.powf(stride), length)
         };
         let mut f = vec![0.0; bins];
         let mut best = (f64::NEG_INFINITY, f.clone(), rung(0));
         for process in (-4..14).map(rung) {
-            let whitener = process.whitener(bins);
+            let whitener = self.layout.whitener(process);
             let precision = whitener.transpose() * &whitener;
             let mut given = GivenProcess { target: self, process, precision };
             let Some(peak) = newton::climb(&mut given, f.clone()) else { continue };
@@ -105,7 +114,13 @@ impl<'a> Target<'a> {
                 break;
             }
         }
-        (best.1, best.2)
+        (best.0 + (bins - steps) as f64 * f64::LN_SQRT_TAU, best.1, best.2)
+    }
+
+    /// What [`ln_density`](Self::ln_density) lacks for its priors to integrate to 1.
+    pub fn ln_constant(&self) -> f64 {
+        -((self.layout.steps() + 2) as f64) * f64::LN_SQRT_TAU
+            - (AMPLITUDE.log_sd * LENGTH.log_sd).ln()
     }
 }
 

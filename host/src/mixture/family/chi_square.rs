@@ -5,6 +5,12 @@
 use statrs::function::gamma::gamma_lr;
 
 use super::{Family, Sketch};
+use crate::mixture::Error;
+
+/// Below this many steps, an SD depends more on where the mean lies between steps than on sigma.
+const LEAST_SD_IN_STEPS: f64 = 0.55;
+/// More readings would sharpen a bound beyond what the chi-square is good for.
+const MOST_DEGREES_OF_A_BOUND: f64 = 50.0;
 
 /// What an SD says of sigma.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,6 +26,26 @@ pub(crate) struct ChiSquare {
 
 impl ChiSquare {
     pub const FLAT: Self = Self { degrees: 0.0, ln_sd: 0.0, blur: 0.0, is_bound: false };
+
+    /// One for each SD, given as its degrees of freedom, its value and its display step or 0.
+    /// Identical readings with no step lie closer than any others.
+    pub fn all(sds: impl Iterator<Item = [f64; 3]> + Clone) -> Result<Vec<Self>, Error> {
+        let mut repeats = sds.clone().filter(|&[degrees, ..]| degrees > 0.0).peekable();
+        repeats.peek().ok_or(Error::NoRepeats)?;
+        let squares = repeats.map(|[degrees, sd, _]| degrees * sd * sd);
+        let least_squares = squares.filter(|&squares| squares > 0.0).reduce(f64::min);
+        let one = |[degrees, shown, step]: [f64; 3]| {
+            let sd = match shown.max(LEAST_SD_IN_STEPS * step) {
+                _ if degrees == 0.0 => return Ok(Self::FLAT),
+                0.0 => (least_squares.ok_or(Error::Identical)? / degrees).sqrt(),
+                sd => sd,
+            };
+            let is_bound = sd > shown;
+            let degrees = if is_bound { degrees.min(MOST_DEGREES_OF_A_BOUND) } else { degrees };
+            Ok(Self { degrees, ln_sd: sd.ln(), blur: (step / sd).powi(2) / 12.0, is_bound })
+        };
+        sds.map(one).collect()
+    }
 
     pub fn is_flat(&self) -> bool {
         self.degrees == 0.0
@@ -68,6 +94,10 @@ impl ChiSquare {
 pub(crate) struct ChiSquares(pub Vec<ChiSquare>);
 
 impl Family for ChiSquares {
+    fn describe(&self) -> String {
+        "each variance is chi-square around its unit's true one".into()
+    }
+
     fn units(&self) -> usize {
         self.0.len()
     }

@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 
 use crate::Summary;
-use crate::deconvolve::{Error, Fit, Posterior};
+use crate::deconvolve::{Error, Fit, Method, Posterior};
 use crate::mcmc::Diagnostics;
-use crate::mixture::{Likelihoods, Npmle, Population};
+use crate::mixture::{Link, Npmle, Population};
 use crate::report::Figure;
 use crate::report::chart::{Axis, BLUE, Chart, GREY, Mark, ORANGE, thinned};
 use crate::report::digits::{count, significant};
@@ -27,17 +27,17 @@ fn value_axis(fit: &Fit) -> Axis {
 
 pub(super) fn population(fit: &Fit, npmle: &Npmle) -> Result<Figure, Error> {
     const HEADING: &str = "The population";
-    let (x, edges) = (value_axis(fit), fit.population().bins().edges().to_vec());
+    let (x, edges) = (value_axis(fit), fit.population().bins().plain().edges().to_vec());
     let atoms = fit.centers().into_iter().zip(&npmle.weights).filter(|&(_, &weight)| weight > 1e-4);
     let atoms: Vec<(f64, f64)> = atoms.map(|(at, weight)| (at, 100.0 * weight)).collect();
     let tallest = atoms.iter().map(|atom| atom.1).fold(0.0, f64::max);
-    let Some(posterior) = fit.posterior() else {
+    if fit.method() == Method::Npmle && fit.saved().is_none() {
         let mut chart = Chart::new(x, Axis::from_zero("Share of units (%)", [tallest]));
         draw_atoms(&mut chart, &atoms);
         let caption = "The most likely population. Its atoms mark where units gather; their exact \
                        places and heights are not well determined.";
         return Ok(Figure::new(HEADING, chart, caption));
-    };
+    }
 
     // Heights are shares of a bin of the usual width, which keeps unequal bins comparable.
     let shown = (0..edges.len() - 1).filter(|&bin| edges[bin + 1] > x.low && edges[bin] < x.high);
@@ -56,14 +56,18 @@ pub(super) fn population(fit: &Fit, npmle: &Npmle) -> Result<Figure, Error> {
             .flat_map(|&bin| [bin, bin + 1].map(|edge| (edges[edge], heights(bin))))
             .collect()
     };
-    let (wide, narrow) = (steps(posterior.bands(0.95)?), steps(posterior.bands(0.68)?));
+    // An atom at zero would dwarf the rest, so it is left to the caption.
+    let null = fit.population().null_share().filter(|&share| share >= 0.005);
+    let [wide, narrow] =
+        [steps(fit.bands_without_null(0.95)?), steps(fit.bands_without_null(0.68)?)];
     let top = wide.iter().map(|(_, heights)| heights[2]).fold(0.0, f64::max);
     let label = match fit.bins() {
         Some(_) => format!("Share of units (% per {})", significant(usual * 1.0001, 2)),
         None => "Share of rows (%)".into(),
     };
     let mut chart = Chart::new(x, Axis::from_zero(&label, [top, tallest.min(1.6 * top)]));
-    for (band, opacity, label) in [(&wide, 0.18, "95% band"), (&narrow, 0.35, "68% band")] {
+    let bands = [(&wide, 0.18, "95% band"), (&narrow, 0.35, "68% band")];
+    for (band, opacity, label) in bands.into_iter().filter(|_| fit.posterior().is_some()) {
         let points = band.iter().map(|&(x, [lower, _, upper])| (x, lower, upper));
         chart.band(&Mark::Area(opacity).styled(BLUE, label), points);
     }
@@ -72,6 +76,10 @@ pub(super) fn population(fit: &Fit, npmle: &Npmle) -> Result<Figure, Error> {
     draw_atoms(&mut chart, &atoms);
     let caption = "How the true values are spread, with the noise taken out. Sums over a range are \
                    better known than single bins. Each atom's height is its whole share.";
+    let null = null.map(|share| {
+        format!(" The curve leaves out the {:.0}% that may be exactly zero.", 100.0 * share)
+    });
+    let caption = caption.to_owned() + &null.unwrap_or_default();
     Ok(Figure::new(HEADING, chart, caption))
 }
 
@@ -92,12 +100,21 @@ fn draw_atoms(chart: &mut Chart, atoms: &[(f64, f64)]) {
 pub(super) fn shrinkage(fit: &Fit, level: f64) -> Result<Option<Figure>, Error> {
     const SHOWN: usize = 3000;
     const SHADES: [&str; 4] = ["#f2b27e", "#e07b39", "#a8430a", "#4d1d04"];
-    let Some(data) = fit.likelihoods().measurements() else { return Ok(None) };
-    let units = data.estimates.len();
-    let pick = |all: &[f64]| thinned(units, SHOWN).map(|unit| all[unit]).collect::<Vec<f64>>();
-    let (raw, errors) = (pick(&data.estimates), pick(&data.standard_errors));
-    let shown = Likelihoods::gaussian(raw.clone(), errors.clone(), data.bins.clone())?;
-    let summaries = shown.unit_summaries(&fit.populations(), level)?;
+    let Some((family, _)) = fit.likelihoods().origin() else { return Ok(None) };
+    let (units, link) = (family.units(), family.link());
+    let picked: Vec<usize> =
+        thinned(units, SHOWN).filter(|&unit| fit.likelihoods().weight(unit) > 0.0).collect();
+    if picked.is_empty() {
+        return Ok(None);
+    }
+    let raw: Vec<f64> = picked.iter().map(|&unit| family.estimate(unit)).collect();
+    let errors: Vec<f64> = picked.iter().map(|&unit| family.sketch(unit).scale).collect();
+    let summaries = fit.likelihoods().choose(picked)?.unit_summaries(&fit.populations(), level)?;
+    let of = match link {
+        Link::Linear => "SE",
+        Link::Log => "SE of log",
+        Link::Logit => "SE of log odds",
+    };
 
     let x = Axis::around("Raw estimate", raw.iter().copied());
     let y = Axis::around("Shrunk estimate", summaries.iter().map(|unit| unit.mean));
@@ -117,7 +134,7 @@ pub(super) fn shrinkage(fit: &Fit, level: f64) -> Result<Option<Figure>, Error> 
             rest.split_at(rest.partition_point(|&unit| errors[unit] <= errors[last]));
         let [least, most] = [shade[0], last].map(|unit| significant(errors[unit], 2));
         let label =
-            if least == most { format!("SE {most}") } else { format!("SE {least} to {most}") };
+            if least == most { format!("{of} {most}") } else { format!("{of} {least} to {most}") };
         let points = shade.iter().map(|&unit| (raw[unit], summaries[unit].mean));
         chart.draw(&Mark::Dots(radius).styled(colour, label), points);
         rest = later;
@@ -134,7 +151,8 @@ pub(super) fn shrinkage(fit: &Fit, level: f64) -> Result<Option<Figure>, Error> 
 pub(super) fn chains(fit: &Fit, posterior: &Posterior) -> Figure {
     const COLOURS: [&str; 4] = [BLUE, ORANGE, "#1b7f5c", "#8a4fa3"];
     let (population, length) = (fit.population(), posterior.draws.per_chain());
-    let trace = posterior.draws.map(|weights| Population::over(population.bins(), weights).mean());
+    let trace =
+        posterior.draws.map(|weights| Population::over(population.bins().plain(), weights).mean());
     let y = Axis::around("Mean of the population", trace.values().iter().copied());
     let mut chart = Chart::new(Axis::counting("Draw", length), y);
     for ((number, chain), colour) in (1..).zip(trace.values().chunks(length)).zip(COLOURS) {

@@ -11,7 +11,7 @@ use super::{Account, Page};
 use crate::Flag;
 use crate::deconvolve::{Error, Fit, Posterior};
 use crate::mcmc::Diagnostics;
-use crate::mixture::{Bins, Npmle};
+use crate::mixture::{Bins, Family, Npmle};
 
 /// A fitted population, and what was asked about it.
 #[derive(Clone, Copy, Debug)]
@@ -46,7 +46,10 @@ impl Deconvolution<'_> {
         page.appendix.push(("Diagnostics".into(), diagnostics(fit.posterior(), &npmle)));
 
         page.record("Data", count(fit.likelihoods().units(), "unit"));
-        page.record("Model", fit.bins().map_or_else(|| matrix_model(fit), measurement_model));
+        page.record(
+            "Model",
+            fit.likelihoods().origin().map_or_else(|| matrix_model(fit), family_model),
+        );
         if let Some(posterior) = fit.posterior() {
             page.record("Prior", posterior.prior);
         }
@@ -74,12 +77,13 @@ impl Deconvolution<'_> {
     }
 }
 
-fn measurement_model(bins: &Bins) -> String {
+fn family_model((family, bins): (&dyn Family, &Bins)) -> String {
+    let (atom, bins) = (bins.null().map_or("", |_| ", or exactly at zero"), bins.plain());
     let place = Place::of(bins.high() - bins.low(), 4);
     let kind = if bins.common_width().is_some() { "equal bin" } else { "unequal bin" };
     format!(
-        "each estimate is normal around its unit's true value, with its standard error; true \
-         values lie on {} from {} to {}",
+        "{}; true values lie on {} from {} to {}{atom}",
+        family.describe(),
         count(bins.count(), kind),
         place.write(bins.low()),
         place.write(bins.high()),

@@ -3,9 +3,9 @@
 use super::Deconvolution;
 use crate::Summary;
 use crate::deconvolve::{Error, Fit};
-use crate::mixture::Measurements;
+use crate::mixture::{Bins, Family};
 use crate::report::account::{Account, Grid};
-use crate::report::digits::{Place, Rounded, count, given, significant};
+use crate::report::digits::{self, Place, Rounded, count, given, significant};
 
 /// The most atoms or columns that are listed.
 const LISTED: usize = 12;
@@ -15,17 +15,15 @@ const VISIBLE: f64 = 0.0005;
 pub(super) fn account(report: &Deconvolution<'_>) -> Result<Account, Error> {
     let Deconvolution { fit, level, ranges, flags } = *report;
     let mut account = Account::new(flags, fit.converged());
-    let mut rows = match fit.likelihoods().measurements() {
-        Some(data) => describe_measurements(report, data, &mut account)?,
+    let mut rows = match fit.likelihoods().origin() {
+        Some(origin) => describe_units(report, origin, &mut account)?,
         None => describe_matrix(fit, &mut account),
     };
     for &(low, high) in ranges {
-        let mass = fit.mass(low, high, level)?;
-        let mut share = Rounded::share(&mass);
-        if fit.posterior().is_none() {
-            share.median = percent(mass.median);
-        }
-        rows.push((format!("share {}", range(low, high)), share));
+        rows.push((
+            format!("share {}", range(low, high)),
+            rounded_share(fit, &fit.mass(low, high, level)?),
+        ));
     }
 
     if let Some(posterior) = fit.posterior() {
@@ -35,6 +33,15 @@ pub(super) fn account(report: &Deconvolution<'_>) -> Result<Account, Error> {
             rows.splice(0..0, heaviest(fit).into_iter().map(share));
         }
         account.tables.push(Grid::of_estimates("Population", level, rows));
+        if !posterior.shapes.is_empty() {
+            let shape =
+                |(shape, probability): &(_, f64)| format!("{shape} {:.0}%", 100.0 * probability);
+            let shapes: Vec<String> = posterior.shapes.iter().map(shape).collect();
+            account.notes.push(format!(
+                "The probability of each shape of population: {}.",
+                shapes.join(", ")
+            ));
+        }
         let checks = posterior.diagnostics;
         account.notes.push(format!(
             "Method: {}, with the prior {}; {}. R-hat {:.3}, effective sample size {:.0}.",
@@ -49,6 +56,14 @@ pub(super) fn account(report: &Deconvolution<'_>) -> Result<Account, Error> {
             let rows = rows.into_iter().map(|(name, value)| [name, value.median]);
             account.tables.push(Grid::new(["Population", "estimate"], rows));
         }
+        if fit.saved().is_some() {
+            let density: f64 = fit.ln_densities()?.iter().sum();
+            account.notes.push(format!(
+                "Nothing was fitted: {}. Under it, these units have a log predictive density of {density:.2}.",
+                fit.reason()
+            ));
+            return Ok(account);
+        }
         account.tables.push(atoms(fit));
         let npmle = fit.npmle()?;
         account.notes.push(format!(
@@ -61,13 +76,13 @@ pub(super) fn account(report: &Deconvolution<'_>) -> Result<Account, Error> {
     Ok(account)
 }
 
-fn describe_measurements(
+fn describe_units(
     report: &Deconvolution<'_>,
-    data: &Measurements,
+    (family, bins): (&dyn Family, &Bins),
     account: &mut Account,
 ) -> Result<Vec<(String, Rounded)>, Error> {
     let Deconvolution { fit, level, .. } = *report;
-    let unit = data.bins.high() - data.bins.low();
+    let unit = bins.high() - bins.low();
     let spread = fit.summary(|population| population.sd(), level)?;
     // The NPMLE has no interval to set the digits, so the spread does.
     let round = |summary: Summary| match report.fit.posterior() {
@@ -79,31 +94,56 @@ fn describe_measurements(
     let [tenth, median, ninetieth] = [percentile(0.1)?, percentile(0.5)?, percentile(0.9)?];
     let spread = round(spread);
 
-    let units = data.estimates.len();
+    let next = fit.predictive()?;
+    let next = Summary::of_quantiles(None, |p| next.quantile(p), level);
+    let likelihoods = fit.likelihoods();
+    let counted = (0..family.units()).filter(|&unit| likelihoods.weight(unit) > 0.0);
+    let raw: Vec<f64> = counted.map(|unit| family.estimate(unit)).collect();
+    let whose = match fit.saved() {
+        Some(_) => "In the saved population, the true values".into(),
+        None => format!(
+            "With the noise of measurement taken out, the true values behind {}",
+            count(raw.len(), "estimate")
+        ),
+    };
     account.answer.push(format!(
-        "With the noise of measurement taken out, the true values behind {} average {}, with a \
-         standard deviation (SD) of {}. Eight in ten lie between {} and {}.",
-        count(units, "estimate"),
-        average.median,
-        spread.median,
-        tenth.median,
-        ninetieth.median,
+        "{whose} average {}, with a standard deviation (SD) of {}. Eight in ten lie between {} and {}.",
+        average.median, spread.median, tenth.median, ninetieth.median,
     ));
-    if units > 1 {
-        let raw_mean = data.estimates.iter().sum::<f64>() / units as f64;
-        let squares: f64 =
-            data.estimates.iter().map(|value| ((value - raw_mean) / unit).powi(2)).sum();
-        let raw_sd = significant(unit * (squares / (units - 1) as f64).sqrt(), 3);
+    if raw.len() > 1 && fit.saved().is_none() {
+        let raw_mean = raw.iter().sum::<f64>() / raw.len() as f64;
+        let squares: f64 = raw.iter().map(|value| ((value - raw_mean) / unit).powi(2)).sum();
+        let raw_sd = significant(unit * (squares / (raw.len() - 1) as f64).sqrt(), 3);
         account
             .answer
             .push(format!("The estimates as measured, noise and all, have an SD of {raw_sd}."));
     }
     let names = ["mean", "SD", "10th percentile", "median", "90th percentile"];
-    Ok(names
+    let mut rows: Vec<_> = names
         .map(String::from)
         .into_iter()
         .zip([average, spread, tenth, median, ninetieth])
-        .collect())
+        .collect();
+    let null_share = fit.null_share(level)?.filter(|share| share.upper >= 0.005);
+    rows.extend(null_share.map(|share| ("share exactly zero".into(), rounded_share(fit, &share))));
+    match fit.posterior() {
+        Some(_) => rows.push(("a new unit".into(), Rounded::of(&next))),
+        None => {
+            let interval = Rounded::of(&next).interval();
+            account
+                .answer
+                .push(format!("A new unit's {} interval is {interval}.", digits::level(level)));
+        }
+    }
+    Ok(rows)
+}
+
+fn rounded_share(fit: &Fit, share: &Summary) -> Rounded {
+    let mut rounded = Rounded::share(share);
+    if fit.posterior().is_none() {
+        rounded.median = percent(share.median);
+    }
+    rounded
 }
 
 fn describe_matrix(fit: &Fit, account: &mut Account) -> Vec<(String, Rounded)> {
@@ -149,7 +189,15 @@ fn percent(share: f64) -> String {
 fn range(low: f64, high: f64) -> String {
     match (low.is_finite(), high.is_finite()) {
         (false, true) => format!("below {}", given(high)),
-        (true, false) => format!("above {}", given(low)),
+        // `--above` starts just past its value, to leave out an atom there.
+        (true, false) => format!(
+            "above {}",
+            [low, low.next_down()]
+                .map(given)
+                .into_iter()
+                .min_by_key(String::len)
+                .unwrap_or_default()
+        ),
         _ => format!("from {} to {}", given(low), given(high)),
     }
 }

@@ -1,34 +1,49 @@
 //! The population of ln sigma, by deconvolution under the smooth prior.
 
+mod axis;
+
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use bayeslet_core::math::normal;
 
-use super::likelihood::Likelihood;
-use super::{Error, axis};
-use crate::deconvolve::{self, Fit, Method, Prior};
+pub(crate) use self::axis::bins_for;
+use super::{Error, Fit, Method, Options, Prior};
 use crate::mcmc::{Progress, Sampling};
-use crate::mixture::{Bins, ChiSquares, Likelihoods};
+use crate::mixture::{Bins, ChiSquare, ChiSquares, Likelihoods, Population};
+
+/// The distribution of a new unit's ln sigma, from SDs that are not flat.
+pub(super) fn learn(sds: &[ChiSquare], sampling: &Sampling) -> Result<Population<'static>, Error> {
+    // Only the mean of the draws is used, which a short run gives.
+    let (chains, draws, warmup) =
+        (sampling.chains.min(2), sampling.draws.min(300), sampling.warmup.min(100));
+    let bins = bins_for(sds)?;
+    let fit =
+        fit(sds, &bins, Sampling { chains, draws, warmup, doublings: 0, ..*sampling }, &|_| {})?;
+    let weights = blurred(fit.weights(), sds, &bins);
+    Ok(Population::new(bins, weights)?)
+}
 
 /// Fits the weights of `bins` to likelihoods that are not flat.
-pub(super) fn fit(
-    likelihoods: &[Likelihood],
+pub(crate) fn fit(
+    likelihoods: &[ChiSquare],
     bins: &Bins,
     sampling: Sampling,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<Fit, Error> {
     let (merged, counts) = merged(likelihoods, bins).unzip();
-    let matrix = Likelihoods::of(&ChiSquares(merged), bins)?.with_weights(counts)?;
+    let matrix =
+        Likelihoods::of(Arc::new(ChiSquares(merged)), bins.clone())?.with_weights(counts)?;
     let (method, prior) = (Method::Nuts, Some(Prior::GaussianProcess));
-    let options = deconvolve::Options { method, prior, sampling, ..Default::default() };
-    Ok(options.fit_with_progress(matrix, progress)?)
+    let options = Options { method, prior, sampling, ..Default::default() };
+    options.fit_with_progress(matrix, progress)
 }
 
 /// Blurs sets of bin weights by the least spread that the fleet could tell from none.
 ///
 /// N devices show a variance only to about 1.5 se² / √N. Without the blur, a fleet whose SDs happen
 /// to agree gets intervals that are too narrow for all its devices at once.
-pub(super) fn blurred(populations: &[f64], likelihoods: &[Likelihood], bins: &Bins) -> Vec<f64> {
+pub(crate) fn blurred(populations: &[f64], likelihoods: &[ChiSquare], bins: &Bins) -> Vec<f64> {
     let information: f64 = likelihoods.iter().map(|one| one.standard_error().powi(-4)).sum();
     let sd = (1.5 / information.sqrt()).sqrt();
     let spread = |centre: f64| -> Vec<f64> {
@@ -51,7 +66,7 @@ pub(super) fn blurred(populations: &[f64], likelihoods: &[Likelihood], bins: &Bi
 
 /// Devices that are alike, as their mean and their count, so that a large fleet samples as fast
 /// as a small one. The scatter that this hides is well below what the fleet could show.
-fn merged(likelihoods: &[Likelihood], bins: &Bins) -> impl Iterator<Item = (Likelihood, f64)> {
+fn merged(likelihoods: &[ChiSquare], bins: &Bins) -> impl Iterator<Item = (ChiSquare, f64)> {
     // A fleet of N shows a variance to about se² / √N, and a cell hides (se / fineness)² / 12.
     let fineness = (likelihoods.len() as f64).powf(0.25).max(4.0);
     let widths = bins.widths();

@@ -1,30 +1,29 @@
 //! The bins of t = ln sigma.
 //!
-//! They are equal in asinh((t − centre) / width): narrow where most devices are, and wider away
-//! from there. So one device that is a million times off costs the others little resolution.
+//! They are equal in asinh((t − centre) / width): narrow where most units are, and wider away
+//! from there. So one unit that is a million times off costs the others little resolution.
 
-use super::likelihood::Likelihood;
-use crate::mixture::{Bins, Error};
+use crate::mixture::{Bins, ChiSquare, Error};
 use crate::summary::quantile;
 
 const BINS: usize = 60;
-/// The bins reach to where each device's log likelihood has fallen by this much.
+/// The bins reach to where each unit's log likelihood has fallen by this much.
 const FALL: f64 = 6.0;
-/// They reach this much further, for devices unlike any seen.
+/// They reach this much further, for units unlike any seen.
 const MARGIN: f64 = 0.5;
 /// If a likelihood never falls on the low side, they reach this far below its SD.
 const BELOW_A_BOUND: f64 = 2.5;
 
 /// Bins for at least one likelihood, none of them flat.
-pub(super) fn bins_for(likelihoods: &[Likelihood]) -> Result<Bins, Error> {
-    let mut typical: Vec<f64> = likelihoods.iter().map(Likelihood::typical).collect();
+pub(crate) fn bins_for(likelihoods: &[ChiSquare]) -> Result<Bins, Error> {
+    let mut typical: Vec<f64> = likelihoods.iter().map(ChiSquare::typical).collect();
     typical.sort_unstable_by(f64::total_cmp);
     let centre = quantile(&typical, 0.5);
     let quartile_range = quantile(&typical, 0.75) - quantile(&typical, 0.25);
-    // A few devices that happen to agree must not make the bins, and so the prior, narrow.
+    // A few units that happen to agree must not make the bins, and so the prior, narrow.
     let width = (0.5 * quartile_range).max(2.0 / typical.len() as f64).max(1e-3);
 
-    let reach = |likelihood: &Likelihood| {
+    let reach = |likelihood: &ChiSquare| {
         let (low, high) = likelihood.window(FALL);
         (low.max(likelihood.ln_sd - BELOW_A_BOUND), high)
     };
