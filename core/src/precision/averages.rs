@@ -50,10 +50,13 @@ impl<'a> Averages<'a> {
         Self { octaves, tails: (kurtosis / octaves.count as f32).at_least(0.0), level: 0 }
     }
 
-    /// The length beyond which averaging is not shown to help: that of the least upper bound, so that
-    /// a chance dip among the last few means cannot win.
+    /// The length beyond which averaging is not shown to help: that of the least upper bound, among
+    /// those with about eight means or more, so that a chance dip cannot win.
     pub fn best(self) -> Option<Average> {
-        self.reduce(|best, next| if next.ceiling() < best.ceiling() { next } else { best })
+        let wins = |next: &Average, best: &Average| {
+            next.degrees_of_freedom >= 4.0 && next.ceiling() < best.ceiling()
+        };
+        self.reduce(|best, next| if wins(&next, &best) { next } else { best })
     }
 }
 

@@ -8,6 +8,10 @@ use crate::input::Reading;
 
 /// The fewest readings to each side of a change.
 const SHORTEST: usize = 10;
+/// The mean likelihood ratio over all places that steady normal noise passes 1% of the time.
+const EVIDENCE: f64 = 20.0;
+/// The mean follows this many readings, so that a wander is no change in the scatter.
+const WINDOW: usize = 32;
 
 /// How the noise of repeat readings may behave.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -59,19 +63,18 @@ impl NoiseChange {
             let part = |count: f64, sum: f64| count * (total / n * count / sum).ln();
             (place, part(place as f64, sum) + part(n - place as f64, total - sum))
         };
-        let (place, deviance) = sums
-            .filter(|(place, _)| (SHORTEST..=count - SHORTEST).contains(place))
-            .map(deviance)
-            .max_by(|a, b| a.1.total_cmp(&b.1))?;
+        let inside = sums.filter(|(place, _)| (SHORTEST..=count - SHORTEST).contains(place));
+        let deviances: Vec<(usize, f64)> = inside.map(deviance).collect();
+        let &(place, _) = deviances.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
         // Normal squares have a relative variance of 2. Heavier tails make the deviance larger by chance.
         let relative = |part: &[f64]| {
             let Moments { mean, squares, .. } = part.iter().copied().collect();
             squares / (mean * mean)
         };
         let (before, after) = squares.split_at(place);
-        let tails = ((relative(before) + relative(after)) / (2.0 * n)).max(0.8);
-        // The greatest of all the places' deviances grows as ln ln n. Normal noise passes this under 1% of the time.
-        (deviance / tails > 10.2 + 2.6 * n.ln().ln()).then(|| {
+        let tails = ((relative(before) + relative(after)) / (2.0 * n)).max(1.0);
+        let ratios = deviances.iter().map(|(_, deviance)| (0.5 * deviance / tails).exp());
+        (ratios.sum::<f64>() / deviances.len() as f64 > EVIDENCE).then(|| {
             let sd = |part: &[f64]| {
                 let Moments { count, squares, .. } = part.iter().copied().collect();
                 (squares / (count - 1.0)).sqrt()
@@ -85,18 +88,32 @@ impl NoiseChange {
 /// The squares of what each reading adds to the one before it. The largest few are cut down, so
 /// that a glitch is no change.
 fn shocks(values: &[f64], step: f64) -> Vec<f64> {
-    let Moments { mean, squares, .. } = values.iter().copied().collect();
-    let lag_1 =
-        values.windows(2).map(|pair| (pair[0] - mean) * (pair[1] - mean)).sum::<f64>() / squares;
-    let first = (values[0] - mean).powi(2) * (1.0 - lag_1 * lag_1);
-    let later = values.windows(2).map(|pair| (pair[1] - mean - lag_1 * (pair[0] - mean)).powi(2));
+    let steps = values.windows(2).map(|pair| (pair[1] - pair[0]).abs());
+    let (reach, start) = (4.0 * quantile(steps, 0.75), values.iter().take(WINDOW).copied());
+    let mut mean = quantile(start, 0.5);
+    let follow = |&value: &f64| {
+        let deviation = value - mean;
+        mean += deviation.clamp(-reach, reach) / WINDOW as f64;
+        deviation
+    };
+    let mut shocks: Vec<f64> = values.iter().map(follow).collect();
+    let squares: f64 = shocks.iter().map(|deviation| deviation * deviation).sum();
+    let lag_1 = shocks.windows(2).map(|pair| pair[0] * pair[1]).sum::<f64>() / squares;
     let floor = step * step / 12.0 + 1e-12 * squares / values.len() as f64;
-    let mut shocks: Vec<f64> =
-        [first].into_iter().chain(later).map(|shock| shock + floor).collect();
-    let mut sample: Vec<f64> =
-        shocks.iter().step_by(shocks.len().div_ceil(10_000)).copied().collect();
-    let cut = sample.len() - 1 - (sample.len() / 100).max(2);
-    let ceiling = *sample.select_nth_unstable_by(cut, f64::total_cmp).1;
+    let mut before = shocks[0];
+    for shock in &mut shocks {
+        *shock = (*shock - lag_1 * std::mem::replace(&mut before, *shock)).powi(2) + floor;
+    }
+    let ceiling =
+        quantile(shocks.iter().copied(), f64::min(0.99, 1.0 - 2.0 / (values.len() - 1) as f64));
     shocks.iter_mut().for_each(|shock| *shock = shock.min(ceiling));
     shocks
+}
+
+/// Of at least one value, by an even sample of up to 10,000.
+pub(super) fn quantile(values: impl ExactSizeIterator<Item = f64>, share: f64) -> f64 {
+    let stride = values.len().div_ceil(10_000);
+    let mut sample: Vec<f64> = values.step_by(stride).collect();
+    let place = (share * (sample.len() - 1) as f64).round() as usize;
+    *sample.select_nth_unstable_by(place, f64::total_cmp).1
 }

@@ -4,7 +4,7 @@ use bayeslet_core::precision::{Outliers, Plain, Scale, Value};
 use serde::Serialize;
 
 use super::device::Device;
-use super::{Design, Error, Options, Sample};
+use super::{Design, Error, Options, Sample, order};
 use crate::Summary;
 
 /// A reading that lies too far from the others. It is still counted in the answer.
@@ -52,10 +52,8 @@ pub(super) fn find(sample: &Sample, device: &Device, farthest: Option<Value>) ->
 /// The device's own test, on all the readings that could be outliers and not on the few that it keeps.
 fn among_repeats(sample: &Sample, device: &Device) -> Vec<usize> {
     let numbers = || sample.readings.iter().map(|reading| reading.number());
-    // Nothing within a few robust SDs of the median can be one. An even sample gives those well enough.
-    let mut some: Vec<f64> = numbers().step_by(device.count.div_ceil(2001)).collect();
-    some.sort_by(f64::total_cmp);
-    let quantile = |share: f64| some[(share * (some.len() - 1) as f64).round() as usize];
+    // Nothing within a few robust SDs of the median can be one.
+    let quantile = |share: f64| order::quantile(numbers(), share);
     let (median, reach) = (quantile(0.5), 2.0 * (quantile(0.75) - quantile(0.25)));
     let reach =
         if device.count > 200 && device.series.scale() == Scale::Linear { reach } else { 0.0 };

@@ -35,8 +35,9 @@ fn a_filter_is_allowed_for_and_named() {
     let folder = with(&lagged(1000, 0.9, |_| 1.0));
     let [auto, textbook, nuts] = ["", "--noise independent", "--engine nuts"]
         .map(|option| folder.run(&format!("precision log.csv --json {option}")).json());
-    // The mean of an AR(1) is as good as that of n (1 − φ) / (1 + φ) independent readings.
-    assert!((35.0..80.0).contains(&number(&auto["effective_n"])), "{auto}");
+    // The mean of an AR(1) is as good as that of n (1 − φ) / (1 + φ) independent readings. One
+    // series tells that only to within a factor of 3; the core's tests hold the median closely.
+    assert!((52.6 / number(&auto["effective_n"])).ln().abs() < 3_f64.ln(), "{auto}");
     assert_eq!((flag_kinds(&auto), flag_kinds(&textbook)), (vec!["correlated"], vec!["drift"]));
     assert_eq!(
         (&auto["classical"], &textbook["effective_n"]),

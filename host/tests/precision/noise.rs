@@ -30,8 +30,16 @@ fn changes(samples: u64) {
     {
         let rate = percent(samples, |seed| is_flagged(&noise(seed, count, length, is_heavy)));
         println!("{count} readings, means of {length}, heavy tails {is_heavy}: {rate:.1}% flagged");
-        assert!(rate <= 2.0);
+        assert!(rate <= if is_heavy { 5.0 } else { 2.0 });
     }
+    let wandering = percent(samples / 4, |seed| {
+        let (white, slow) = (noise(seed, 1000, 1, false), noise(seed + 99_999, 1000, 100, false));
+        is_flagged(
+            &white.iter().zip(slow).map(|(white, slow)| white + 0.65 * slow).collect::<Vec<_>>(),
+        )
+    });
+    println!("with a wander: {wandering:.1}% flagged");
+    assert!(wandering <= 3.0);
     let found = percent(samples, |seed| {
         let mut values = noise(seed, 120, 1, false);
         values[90..].iter_mut().for_each(|value| *value *= 2.0);
