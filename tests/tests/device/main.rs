@@ -7,6 +7,7 @@ mod harness;
 mod images;
 mod input;
 mod mixture;
+mod noise;
 mod precision;
 mod runner;
 mod sampler;

@@ -9,7 +9,7 @@ use bayeslet_tests::{Board, Outcome, in_checkout, script};
 use serde_json::Value;
 
 /// Runs the readings on each board, and compares every figure and flag with the host's.
-fn on_all_boards(sample: &Sample, priors: [&str; 2], mut options: Options) -> [Outcome; 3] {
+pub fn on_all_boards(sample: &Sample, priors: [&str; 2], mut options: Options) -> [Outcome; 3] {
     let [mu_prior, sigma_prior] = priors;
     for (text, prior) in
         [(mu_prior, &mut options.mu_prior), (sigma_prior, &mut options.sigma_prior)]
@@ -64,7 +64,9 @@ fn on_all_boards(sample: &Sample, priors: [&str; 2], mut options: Options) -> [O
             let verdict = format!("verdict: {:?};", assessment.verdict).to_lowercase();
             assert_close(&figures(log, &verdict)[1..], &[assessment.p_within_limit], 1e-3, &what);
         }
-        for kind in ["outlier", "drift", "coarse-resolution", "prior-conflict"] {
+        for kind in
+            ["outlier", "drift", "correlated", "constant", "coarse-resolution", "prior-conflict"]
+        {
             let on_host = host.flags.iter().any(|flag| serde_json::json!(flag.kind) == kind);
             let on_device = !all_figures(log, &format!("warning: {kind}:")).is_empty();
             assert_eq!(on_device, on_host, "{kind} for {what}");
@@ -73,11 +75,11 @@ fn on_all_boards(sample: &Sample, priors: [&str; 2], mut options: Options) -> [O
     })
 }
 
-fn exact(values: impl IntoIterator<Item = f64>) -> Vec<Reading> {
+pub fn exact(values: impl IntoIterator<Item = f64>) -> Vec<Reading> {
     values.into_iter().map(Reading::Value).collect()
 }
 
-const DEFAULT: [&str; 2] = ["default"; 2];
+pub const DEFAULT: [&str; 2] = ["default"; 2];
 
 #[test]
 fn the_reference_cases() {
@@ -130,7 +132,7 @@ fn specimens_and_unbalanced_runs() {
 }
 
 #[test]
-fn exact_readings_take_any_prior_on_mu() {
+pub fn exact_readings_take_any_prior_on_mu() {
     let readings = exact([4.0, 3.9, 4.0, 4.0, 4.7, 4.2]);
     on_all_boards(&Sample::repeats(&readings), ["gamma:50,0.09", "default"], Options::default());
 }
