@@ -10,7 +10,7 @@ use bayeslet::mixture::Engine;
 use bayeslet::report::Crosscheck;
 use clap::{Args, Subcommand};
 
-use crate::common::{Answer, Common, Reply};
+use crate::common::{Common, Reply};
 use crate::files::Outputs;
 use crate::progress::Progress;
 use crate::{deconvolve, precision};
@@ -59,35 +59,24 @@ impl Command {
         };
         let mut outputs = Outputs::check(&paths, [common.report()])?;
         progress.stage("Checking");
-        let (mut comparison, record, skipped) = self.compare(common)?;
-        comparison.flags.extend(
-            record
-                .as_ref()
-                .map_or_else(|| Vec::from_iter(input::skipped_flag(skipped)), input::flags),
-        );
+        let (mut comparison, record) = self.compare(common)?;
+        comparison.flags.extend(input::flags(&record));
 
         let report = Crosscheck { comparison: &comparison, reference };
         common.write_report(&mut outputs, paths[0], || Ok(report.page()))?;
-        if record.is_none() {
-            let text = common.text(&comparison, skipped, || Ok(report.account()))?;
-            return Ok(Reply { answer: Answer { text, is_sound: comparison.agree }, outputs });
-        }
-        let reply = common.reply(&comparison, record.as_ref(), outputs, || Ok(report.account()))?;
+        let reply = common.reply(&comparison, &record, outputs, || Ok(report.account()))?;
         Ok(reply.sound_if(comparison.agree))
     }
 
     /// The checks, and the record of what was read.
-    fn compare(&self, common: &Common) -> Result<(Comparison, Option<Record>, usize)> {
-        Ok(match &self.subject {
-            Subject::Precision { model, .. } => {
-                let (comparison, record) = model.crosscheck(common)?;
-                (comparison, Some(record), 0)
-            }
+    fn compare(&self, common: &Common) -> Result<(Comparison, Record)> {
+        match &self.subject {
+            Subject::Precision { model, .. } => model.crosscheck(common),
             Subject::Deconvolve { data, .. } => {
-                let loaded =
-                    data.load(common, &Options { engine: Engine::Core, ..Options::default() })?;
-                (crosscheck::deconvolve(&loaded.likelihoods)?, None, loaded.skipped)
+                let options = Options { engine: Engine::Core, ..Options::default() };
+                let (units, source) = data.read(common, &options, None)?;
+                Ok((crosscheck::deconvolve(&units.into_likelihoods())?, source.record))
             }
-        })
+        }
     }
 }
