@@ -4,6 +4,7 @@ use heapless::{Vec, VecView};
 use serde::{Deserialize, Serialize};
 
 use super::{Bins, Error, Group, Measurements, Smoothed, Smoothing};
+use crate::math::slices::set;
 use crate::math::{CompensatedSum, Real};
 
 /// The doublings of the standard error that are told apart, from half a bin up.
@@ -142,8 +143,13 @@ impl Ledger {
             if let Some(same) = cells.get_mut(place).filter(|old| old.cell == new.cell) {
                 return pool(same, &new);
             } else if !cells.is_full() {
-                cells.iter_mut().skip(place).for_each(|later| core::mem::swap(later, &mut new));
                 let _ = cells.push(new);
+                let mut later = cells.get_mut(place..).unwrap_or_default();
+                while let [.., from, to] = later {
+                    *to = *from;
+                    later = later.split_last_mut().map_or(&mut [], |(_, rest)| rest);
+                }
+                set(later, 0_usize, new);
                 return;
             }
             self.coarsen(cells);
@@ -179,7 +185,7 @@ impl Ledger {
             match cells.get_mut(kept.wrapping_sub(1)).filter(|last| last.cell == group.cell) {
                 Some(last) => pool(last, &group),
                 None => {
-                    crate::math::slices::set(cells, kept, group);
+                    set(cells, kept, group);
                     kept += 1;
                 }
             }

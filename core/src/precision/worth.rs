@@ -139,9 +139,9 @@ impl Spectrum {
             let (scale, ln_likelihood) = self.fit(shape);
             let ln_weight = shape.ln_prior + ln_likelihood;
             if ln_weight > peak - 12.0 && scale > 0.0 {
-                let kept = exp((peak - ln_weight).at_most(0.0));
+                let lesser = exp(-(peak - ln_weight).abs());
+                let (kept, weight) = if ln_weight > peak { (lesser, 1.0) } else { (1.0, lesser) };
                 peak = peak.at_least(ln_weight);
-                let weight = exp(ln_weight - peak);
                 let of_mean = scale * shape.variance_of_mean() / (self.within.0 + scale);
                 sums = Verdict {
                     weight: kept * sums.weight + weight,

@@ -66,7 +66,7 @@ pub fn effect_bins() -> Option<Bins> {
 }
 
 /// Solves in steps of the least budget that is promised, and times each. Gives the log-likelihood.
-#[inline]
+#[inline(never)]
 pub fn in_steps<const GROUPS: usize>(data: &impl Likelihood, watch: &mut Stopwatch) -> Option<f32> {
     let mut npmle = Npmle::<BINS, 16, GROUPS>::new();
     watch.time(|| npmle.solver().start_lazily(data, None, Settings::DEFAULT)).ok()?;

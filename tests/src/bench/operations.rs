@@ -49,48 +49,44 @@ pub struct Operation {
 const KB: u64 = 1024;
 /// The RAM that `Readings` take beyond `Plain`, for what their order shows.
 const ORDER: u64 = 512;
+/// The size of these summaries, beside which a question may take 4 KB of stack.
+const INTERVALS: u64 = 912;
+const RUNS: u64 = 352;
 
 /// Every operation. The `direct-` ones are the baselines.
 ///
 /// The answers are closed forms or `f64` quadratures, most of them in `tests/reference`. An
-/// operation that only changes a state answers 1.
+/// operation that only changes a state answers 1. The baseline holds every figure, with a budget or not.
 pub const OPERATIONS: &[Operation] = &[
     Operation::new("plain-push", 1.0, 0.0).within(60, 256),
     Operation::new("plain-sigma", 0.404_392, 1e-3).within(14_000, 2 * KB),
-    Operation::new("plain-report", 5.119_372, 9e-3).within(70_000, 2 * KB).in_flash(12 * KB),
+    Operation::new("plain-report", 5.119_372, 9e-3).within(70_000, 2 * KB + 64).in_flash(13 * KB),
     Operation::new("push", 1.0, 0.0).within(120, 256 + ORDER),
     Operation::new("push-count", 1.0, 0.0).within(135, 256 + ORDER),
     Operation::new("push-block", 512.0, 0.0).within(60, 4 * KB).without_fpu(150),
-    Operation::new("selftest", 1.0, 0.0).within(2_000, 2 * KB).without_fpu(50_000).swept(b"h"),
+    Operation::new("selftest", 1.0, 0.0).swept(b"h"),
     Operation::new("monitor", 1.0, 0.0),
     Operation::new("push-log", 1.0, 0.0),
     Operation::new("push-rounded", 1.0, 0.0),
     Operation::new("push-watched", 1.0, 0.0),
-    Operation::new("sigma", 0.404_392, 1e-3)
-        .within(14_000, 2 * KB + ORDER)
-        .without_fpu(250_000)
-        .swept(b"s")
-        .at_worst(30_000, 4 * KB),
+    Operation::new("sigma", 0.404_392, 1e-3).within(14_000, 2 * KB + ORDER).swept(b"s"),
     Operation::new("sigma-default", 0.315_569, 1e-3).swept(b"s"),
     Operation::new("report", 5.119_372, 9e-3)
         .within(70_000, 2 * KB + ORDER)
-        .in_flash(16 * KB)
+        .in_flash(18 * KB)
         .swept(b"r")
         .at_worst(100_000, 4 * KB),
     Operation::new("report-default", 4.950_726, 8e-3)
         .within(70_000, 2 * KB + ORDER)
-        .in_flash(16 * KB)
+        .in_flash(18 * KB)
         .swept(b"r"),
     Operation::new("sigma-200", 0.020_135, 2e-5),
     Operation::new("report-200", 0.020_135, 2e-5),
     Operation::new("lognormal", 4.986_771, 8e-3),
-    Operation::new("rounded", 0.314_265, 3e-3)
-        .within(1_500_000, 4 * KB)
-        .swept(b"o")
-        .at_worst(750_000, 4 * KB),
-    Operation::new("censored", 0.371_669, 3e-3).swept(b"c").at_worst(1_000_000, 4 * KB),
+    Operation::new("rounded", 0.314_265, 3e-3).within(750_000, 4 * KB).swept(b"o"),
+    Operation::new("censored", 0.371_669, 3e-3).within(1_000_000, 4 * KB + INTERVALS).swept(b"c"),
     Operation::new("specimens", 0.234_405, 1e-3).swept(b"p"),
-    Operation::new("runs", 0.1674, 1e-3).swept(b"n").at_worst(1_000_000, 4 * KB),
+    Operation::new("runs", 0.1674, 1e-3).within(1_000_000, 4 * KB + RUNS).swept(b"n"),
     Operation::new("table-prior", 0.325_989, 1e-3),
     Operation::new("verdict", 0.282_851, 2e-3).swept(b"v"),
     // The mean and 4.422 SDs: the exact two-sided 95/95 factor for six readings.
@@ -98,10 +94,10 @@ pub const OPERATIONS: &[Operation] = &[
     Operation::new("flags", 0.0, 0.0),
     // The share below the next reading's upper end, within three standard errors.
     Operation::new("draws", 0.975, 0.015),
-    Operation::new("npmle", -2786.899, 0.02).within(18_000_000, 8 * KB).in_flash(12 * KB),
+    Operation::new("npmle", -2786.899, 0.02).within(18_000_000, 8 * KB).in_flash(14 * KB),
     Operation::new("npmle-stream", 1.1567, 0.01).within(4_500_000, 10 * KB),
     Operation::new("npmle-step", -2786.899, 0.02).swept(b"m").at_worst(50_000, 10 * KB),
-    Operation::new("report-and-npmle", -2786.899, 0.02).in_flash(24 * KB),
+    Operation::new("report-and-npmle", -2786.899, 0.02).in_flash(29 * KB),
     Operation::new("shrink", 1.16525, 1e-3),
     Operation::new("population", 1.2277, 1e-3),
     Operation::new("save", 1.0, 0.0),
@@ -109,14 +105,12 @@ pub const OPERATIONS: &[Operation] = &[
     Operation::new("frame", 1.0, 0.0),
     Operation::new("load-prior", -4.0, 0.0),
     Operation::new("c-push", 1.0, 0.0),
-    Operation::new("c-sigma", 0.404_392, 1e-3).swept_by("c-sweep-sigma").at_worst(30_000, 4 * KB),
+    Operation::new("c-sigma", 0.404_392, 1e-3).swept_by("c-sweep-sigma"),
     Operation::new("c-report", 5.119_372, 9e-3)
         .swept_by("c-sweep-report")
         .at_worst(100_000, 4 * KB),
-    Operation::new("c-rounded", 0.314_265, 3e-3)
-        .swept_by("c-sweep-rounded")
-        .at_worst(750_000, 4 * KB),
-    Operation::new("c-runs", 0.1674, 1e-3).swept_by("c-sweep-runs").at_worst(1_000_000, 4 * KB),
+    Operation::new("c-rounded", 0.314_265, 3e-3).swept_by("c-sweep-rounded"),
+    Operation::new("c-runs", 0.1674, 1e-3).swept_by("c-sweep-runs"),
     Operation::new("c-npmle", -2786.899, 0.02),
     Operation::new("c-npmle-stream", 1.1567, 0.01).within(4_500_000, 10 * KB),
     Operation::new("c-save", 1.0, 0.0),

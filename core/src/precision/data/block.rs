@@ -42,7 +42,9 @@ impl Block {
                 (lowest.min(count), highest.max(count), sum + i64::from(count));
         }
         let centre = ((2 * sum + (1 << top)) >> (top + 1)) as i32;
-        let bits = 32 - highest.abs_diff(centre).max(lowest.abs_diff(centre)).leading_zeros();
+        // With a 64th to spare, no offset rounds up to 64 in six bits, and the fourth powers fit 32.
+        let farthest = highest.abs_diff(centre).max(lowest.abs_diff(centre));
+        let bits = 64 - (u64::from(farthest) + u64::from(farthest / 64)).leading_zeros();
         let dropped = [22, 6].map(|room| bits.saturating_sub(room) as u8);
         let mut block = Self {
             centre,
@@ -73,7 +75,7 @@ impl Block {
             *place = (count >> dropped).wrapping_sub(centre);
             squares += square(*place);
             let coarse = (place.unsigned_abs() + half) >> coarser;
-            fourth = fourth.saturating_add((coarse * coarse) * (coarse * coarse));
+            fourth = fourth.wrapping_add((coarse * coarse) * (coarse * coarse));
         }
         (self.squares, self.fourth) = (squares, fourth);
     }
