@@ -5,7 +5,7 @@
 #include "effects.h"
 #include "print.h"
 
-enum { BINS = 70, ATOMS = 16, UNITS_SHOWN = 5 };
+enum { BINS = 70, ATOMS = 16, UNITS_SHOWN = 5, INSTRUCTIONS_PER_STEP = 50000 };
 
 static void check(BayesletStatus status) {
     if (status != BAYESLET_STATUS_OK) {
@@ -50,16 +50,16 @@ static void report_precision(void) {
     print_summary("  next reading: median ", &report.next);
 }
 
-static bool deconvolve(void) {
-    static const BayesletMeasurements effects = {
-        .estimates = inputs_estimates,
-        .standard_errors = inputs_standard_errors,
-        .units = UNITS,
-        .bins = {.low = -2.05f, .high = 4.95f, .count = BINS},
-    };
-    static const BayesletSettings defaults = {0};
-    static float workspace[BAYESLET_NPMLE_FLOATS(BINS, ATOMS)];
+static const BayesletMeasurements effects = {
+    .estimates = inputs_estimates,
+    .standard_errors = inputs_standard_errors,
+    .units = UNITS,
+    .bins = {.low = -2.05f, .high = 4.95f, .count = BINS},
+};
+static const BayesletSettings defaults = {0};
+static float workspace[BAYESLET_NPMLE_FLOATS(BINS, ATOMS)];
 
+static bool deconvolve(void) {
     BayesletNpmle npmle;
     check(bayeslet_npmle_init(&npmle, BINS, ATOMS, workspace, sizeof workspace / sizeof(float)));
     check(bayeslet_npmle_start(&npmle, &effects, &defaults));
@@ -81,10 +81,33 @@ static bool deconvolve(void) {
             print("\n");
         }
     }
+    return outcome.progress == BAYESLET_PROGRESS_CONVERGED;
+}
+
+/* Honest intervals need the smooth population, which a stream gives in fixed memory. */
+static bool shrink(void) {
+    static BayesletStream stream;
+    check(bayeslet_stream_init(&stream, effects.bins));
+    for (size_t unit = 0; unit < UNITS; unit++) {
+        check(
+            bayeslet_stream_push(&stream, effects.estimates[unit], effects.standard_errors[unit]));
+    }
+    BayesletNpmle npmle;
+    check(bayeslet_npmle_init(&npmle, BINS, ATOMS, workspace, sizeof workspace / sizeof(float)));
+    check(bayeslet_npmle_start_stream(&npmle, &stream, &defaults));
+    BayesletOutcome outcome;
+    do {
+        check(bayeslet_npmle_step_stream(&npmle, &stream, INSTRUCTIONS_PER_STEP, &outcome));
+    } while (outcome.progress == BAYESLET_PROGRESS_RUNNING);
+
+    static BayesletFittedPopulation fitted;
+    BayesletPopulation population;
+    check(bayeslet_npmle_population(&npmle, &stream, &fitted));
+    check(bayeslet_fitted_population_use(&fitted, &population));
     for (size_t unit = 0; unit < UNITS_SHOWN; unit++) {
         BayesletShrunk shrunk;
-        check(bayeslet_shrink(effects.bins, weights, BINS, effects.estimates[unit],
-                              effects.standard_errors[unit], 0.95f, &shrunk));
+        check(bayeslet_population_shrink(&population, effects.estimates[unit],
+                                         effects.standard_errors[unit], 0.95f, &shrunk));
         print_number("  result ", effects.estimates[unit]);
         print_number(" shrinks to ", shrunk.mean);
         print_interval(shrunk.lower, shrunk.upper);
@@ -94,5 +117,5 @@ static bool deconvolve(void) {
 
 int main(void) {
     report_precision();
-    return deconvolve() ? 0 : 1;
+    return deconvolve() && shrink() ? 0 : 1;
 }
