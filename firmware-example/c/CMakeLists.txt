@@ -27,6 +27,7 @@ add_custom_target(run COMMAND ${QEMU} $<TARGET_FILE:example> USES_TERMINAL)
 # The project's own test and benchmark images.
 add_executable(interface-test EXCLUDE_FROM_ALL ../../tests/c/interface.c)
 target_link_libraries(interface-test PRIVATE board)
+target_link_options(interface-test PRIVATE LINKER:--defsym=ram_size=64K)
 add_custom_target(run-interface-test COMMAND ${QEMU} $<TARGET_FILE:interface-test>)
 
 file(STRINGS ../bench/operations.c operations REGEX "^(static )?float [a-z0-9_]+\\(void\\)")

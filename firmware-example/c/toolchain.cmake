@@ -10,7 +10,7 @@ set(ram 0x20000000)
 set(chip mps2)
 if(PART STREQUAL "cortex-m0")
   set(CPU_FLAGS -mcpu=cortex-m0)
-  set(machine microbit)
+  set(machine microbit -global nrf51-soc.sram-size=65536) # Only the tests link that much.
   set(chip microbit)
 elseif(PART STREQUAL "cortex-m3")
   set(CPU_FLAGS -mcpu=cortex-m3)

@@ -43,7 +43,11 @@ impl Board {
     pub(crate) fn qemu(self) -> (&'static str, &'static [&'static str]) {
         match self {
             Self::M4f => ("qemu-system-arm", &["-machine", "mps2-an386"]),
-            Self::M0 => ("qemu-system-arm", &["-machine", "microbit"]),
+            // Tests and benchmarks link more RAM than the real board has. The examples do not.
+            Self::M0 => (
+                "qemu-system-arm",
+                &["-machine", "microbit", "-global", "nrf51-soc.sram-size=1048576"],
+            ),
             Self::Riscv => (
                 "qemu-system-riscv32",
                 &["-machine", "virt", "-cpu", "sifive-e31", "-bios", "none"],

@@ -1,7 +1,7 @@
 /* The micro:bit's sizes, which every board has. toolchain.cmake gives the addresses. */
 MEMORY {
     FLASH (rx) : ORIGIN = flash, LENGTH = 256K
-    RAM (rw) : ORIGIN = ram, LENGTH = 16K
+    RAM (rw) : ORIGIN = ram, LENGTH = DEFINED(ram_size) ? ram_size : 16K
 }
 
 ENTRY(reset)

@@ -23,9 +23,9 @@ mod app {
     use bayeslet_core::precision::Outcome;
     use defmt::{info, unwrap};
 
-    const BLOCK: usize = 64;
-    const BLOCKS_PER_SECOND: u32 = 125;
-    const BLOCKS_PER_REPORT: u32 = 32;
+    const BLOCK: usize = 32;
+    const BLOCKS_PER_SECOND: u32 = 250;
+    const BLOCKS_PER_REPORT: u32 = 64;
     /// A real device would go on for ever.
     const LAST_CONVERSION: u32 = 8_000;
 
