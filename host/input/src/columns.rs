@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use crate::layout::{Form, Layout};
 use crate::number::{self, Clue, DecimalMark, is_digits, is_number, is_stamp};
-use crate::shape::is_wordy;
 use crate::summaries::Pattern;
 use crate::{Error, Kind, units, words};
 
@@ -79,9 +78,11 @@ impl Profile {
             Clue::None | Clue::Hundreds => None,
         });
 
-        let is_whole = cells
-            .iter()
-            .all(|cell| is_digits(cell.strip_suffix(".0").unwrap_or(cell)) || !is_number(cell));
+        let is_whole = cells.iter().all(|cell| {
+            is_digits(cell.strip_suffix(".0").unwrap_or(cell))
+                || !is_number(cell)
+                || cell.contains("% ")
+        });
         let levels = cells.iter().collect::<HashSet<_>>().len();
         let counts =
             is_whole && values.len() > 2 && values[0] <= 1.0 && steps().all(|step| step == 1.0);
@@ -95,11 +96,12 @@ impl Profile {
         let is_steady =
             mean_step > 0.0 && steps().all(|step| (step / mean_step - 1.0).abs() < 0.25);
         let rises = values.len() > 1 && steps().all(|step| step > 0.0);
-        // Whole numbers with a unit that never fall, such as `0h` and `2h`, mark times or doses.
+        // Whole numbers with a unit that never fall and at least double, such as `0h` and `2h`, mark times or doses.
         let are_doses = mark.is_none()
             && parsed.iter().all(|parsed| !parsed.unit.is_empty())
             && values.is_sorted()
-            && mean_step > 0.0;
+            && mean_step > 0.0
+            && values[values.len() - 1] >= 2.0 * values[0];
         let is_time = are_doses
             || (is_named(words::names_time)
                 || at == 0 && unit.is_some_and(|unit| units::shift(unit, "s").is_some()))
@@ -143,25 +145,11 @@ impl Profile {
         let unit = unit
             .map(|unit| unit.trim_matches(['(', ')', '[', ']']))
             .filter(|unit| units::leading(unit).is_some());
-        let is_coded =
-            all.len() > 2 && all[..2].iter().all(|cell| !cell.is_empty() && !is_wordy(cell));
         Self {
             unit: name.and_then(|name| units::split_name(name).1).or(unit).map(String::from),
             name: name.map(String::from),
             kind,
-            pattern: match is_coded {
-                true if cells
-                    .iter()
-                    .all(|cell| is_wordy(cell) || is_number(cell) || is_stamp(cell)) =>
-                {
-                    Pattern::Numbers
-                }
-                true => Pattern::Codes,
-                false if all.iter().take(2).all(|cell| words::names_statistic(cell).is_some()) => {
-                    Pattern::Statistics
-                }
-                false => Pattern::Words,
-            },
+            pattern: Pattern::of(all),
             mark,
             is_usually_numeric: false,
             is_key: counts || labels || kind == Kind::Labels,

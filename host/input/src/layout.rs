@@ -34,6 +34,7 @@ pub(crate) struct Layout {
     pub columns: Vec<Profile>,
     /// The words of a time stamp, which count in the columns' positions.
     pub stamp_words: usize,
+    pub header_line: Option<u64>,
     /// The line of the first row.
     start: u64,
 }
@@ -82,7 +83,14 @@ impl Layout {
                     .for_each(|&at| columns[at].is_usually_numeric = true);
                 (Form::Table, columns)
             };
-        Ok(Self { dialect: shape.dialect, form, columns, stamp_words, start: first.line })
+        Ok(Self {
+            dialect: shape.dialect,
+            form,
+            columns,
+            stamp_words,
+            header_line: shape.header_line,
+            start: first.line,
+        })
     }
 
     /// The layout of a log, if labels explain the lines as well as the `table` does.
@@ -139,7 +147,7 @@ impl Layout {
         } else {
             (Form::Log(log), columns)
         };
-        Some(Self { dialect, form, columns, stamp_words: 0, start: start? })
+        Some(Self { dialect, form, columns, stamp_words: 0, header_line: None, start: start? })
     }
 
     /// The decimal mark that goes with the separator.
@@ -171,7 +179,9 @@ impl Layout {
                     && words::is_missing(first)
             };
             if number < self.start {
-                visit(number, Err(Reason::Preamble))?;
+                if Some(number) != self.header_line {
+                    visit(number, Err(Reason::Preamble))?;
+                }
             } else if line.is_comment
                 || !starts_with_digit(first) && cells::is_rule(line.text) && !is_lone_dashes()
             {

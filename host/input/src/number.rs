@@ -1,6 +1,6 @@
 //! One cell as a number with a unit, and the evidence that decides between decimals and thousands.
 
-use crate::{Reading, units};
+use crate::{Reading, units, words};
 
 const MINUS_SIGNS: [char; 3] = ['-', '\u{2212}', '\u{2013}'];
 const GROUP_SPACES: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '\u{2019}'];
@@ -128,8 +128,8 @@ fn parse_spelt(cell: &str, given: Option<DecimalMark>) -> Option<Parsed<'_>> {
         plain.extend([if is_small { "e-" } else { "e" }, &exponent[..exponent.len() - rest.len()]]);
     }
     let value = plain.parse().ok().filter(|value: &f64| value.is_finite())?;
-    let unit = if rest.is_empty() {
-        rest
+    let unit = if rest.is_empty() || rest.strip_prefix(' ').is_some_and(words::is_status) {
+        ""
     } else {
         units::leading(rest.trim_start()).filter(|_| !digits.ends_with(','))?
     };

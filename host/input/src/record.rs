@@ -16,6 +16,8 @@ pub struct Record {
     pub sheet: Option<String>,
     /// The columns of numbers.
     pub columns: Vec<Origin>,
+    /// The line of the header, if there is one.
+    pub header_line: Option<u64>,
     /// How many rows were read.
     pub rows: usize,
     /// The line of the first, from 1.
@@ -69,7 +71,7 @@ fn first_lines<S: serde::Serializer>(lines: &[u64], serializer: S) -> Result<S::
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Reason {
-    /// It stands above the data: a title, settings, start-up messages, the header or its units.
+    /// It stands above the data: a title, settings, start-up messages or a row of units.
     Preamble,
     /// It starts with `#`, or draws a rule.
     Comment,

@@ -87,7 +87,8 @@ impl<'a> Scan<'a> {
         let refuse =
             |row| Error::Row { line: all.record.line_of(row), problem: RowProblem::Summary };
         let summaries = summaries::find(&all.odd, &all.values, width).map_err(refuse)?;
-        if self.layout.columns.len() == 1 && self.gaps != Gaps::Refuse {
+        let is_bare = self.layout.columns.iter().all(|column| column.kind == Kind::Numbers);
+        if is_bare && width == 1 && self.gaps != Gaps::Refuse {
             let line = |row| all.record.line_of(row);
             let is_after_gap =
                 |row| line(row) > line(row - 1) + 1 && line(row - 1) - line(0) < row as u64;
@@ -101,6 +102,7 @@ impl<'a> Scan<'a> {
             labels.iter_mut().for_each(|groups| groups.retain(is_kept));
             all.remove(&summaries, width);
         }
+        all.record.header_line = self.layout.header_line;
         match all.record.rows as u64 {
             0 => Err(Error::Empty),
             1..=MAX_ROWS => Ok((all, labels)),

@@ -93,6 +93,7 @@ pub(crate) struct Shape<'a> {
     pub dialect: Dialect,
     /// Empty if there is no header.
     pub names: Vec<&'a str>,
+    pub header_line: Option<u64>,
     /// The row between the header and the data, if there is one.
     pub units: Vec<&'a str>,
     /// The data.
@@ -141,6 +142,7 @@ impl<'a> Shape<'a> {
         let mut shape = Self {
             dialect,
             names: vec![],
+            header_line: None,
             units: vec![],
             rows: vec![],
             numeric: numeric.clone(),
@@ -161,13 +163,14 @@ impl<'a> Shape<'a> {
         }
         .unwrap_or(first);
         if let Some(at) = above {
-            shape.names = rows[at].cells.clone();
+            (shape.names, shape.header_line) = (rows[at].cells.clone(), Some(rows[at].line));
             shape.units =
                 rows[below..start].first().map(|row| row.cells.clone()).unwrap_or_default();
         } else if let [top, data @ ..] = &rows[start..]
             && shape.has_numbers_as_names(top, data)
         {
-            (shape.names, start) = (top.cells.clone(), start + 1);
+            (shape.names, shape.header_line, start) =
+                (top.cells.clone(), Some(top.line), start + 1);
         }
         let is_whole = |row: &&Row| match dialect.separator {
             Separator::Nothing => true,
@@ -207,7 +210,8 @@ impl<'a> Shape<'a> {
             candidates.find(|&at| is_wide(&rows[at]) || rows[at].follows_blank || at + 2 < last)?;
         let is_units = |row: &Row, above: &Row| {
             let units = self.numeric.iter().map(|&at| row.cell(at)).filter(|cell| {
-                cell.starts_with(['(', '['])
+                *cell == "-"
+                    || cell.starts_with(['(', '['])
                     || cell.split(' ').any(units::is_unit) && cell.len() < 16
             });
             let is_element = self.width == 1 && row.cells[0].len() == 1 && row.cells[0] < "a";
@@ -337,7 +341,7 @@ impl<'a> Shape<'a> {
         }
         unnamed.into_iter().for_each(|at| self.names.insert(at, ""));
         if separator.is_blank() && self.names.len() < self.width && !self.is_named {
-            self.names.clear();
+            (self.names, self.header_line) = (Vec::new(), None);
         }
     }
 }
@@ -399,7 +403,16 @@ fn named_header(rows: &[Row], wanted: &[&str]) -> Option<usize> {
                     && row.cells.iter().any(|cell| words::is_called(cell, name))
             }
         };
-        wanted.iter().filter(holds).count()
+        // In a log, such as `Net 4.0 g`, the name comes again with each number.
+        let recurs = || {
+            rows.iter()
+                .filter(|other| other.cells[0] == row.cells[0] && other.has_number())
+                .nth(1)
+                .is_some()
+        };
+        Some(wanted.iter().filter(holds).count())
+            .filter(|&count| count > 0 && !(row.has_number() && recurs()))
+            .unwrap_or(0)
     };
     let above = rows.iter().take(MOST_PREAMBLE).enumerate().take_while(|(at, row)| {
         row.classes[0] < Class::Stamp

@@ -115,8 +115,9 @@ impl Source {
         {
             head += &block?.text;
         }
-        let is_binary =
-            10 * head.trim_matches('\0').bytes().filter(|&byte| byte < 8).count() > head.len();
+        let is_binary = 10
+            * head.trim_matches('\0').bytes().filter(|byte| matches!(byte, 0 | 1 | 4..8)).count()
+            > head.len();
         if is_binary { Err(Error::NotText) } else { Ok((head, blocks.next().is_none())) }
     }
 }

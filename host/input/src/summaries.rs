@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::number::{is_number, is_stamp, starts_with_digit};
 use crate::shape::is_wordy;
 use crate::words;
 
@@ -13,11 +14,56 @@ const FOOT: usize = 20;
 pub(crate) enum Pattern {
     /// Numbers, dates or times.
     Numbers,
-    /// Codes such as `S12` or `A`.
+    /// Codes such as `S12`.
     Codes,
+    /// Single letters.
+    Letters,
     Words,
     /// Names of statistics from the start, as a logger's mode is.
     Statistics,
+}
+
+impl Pattern {
+    /// That of a column with these cells. The first ones set it, since statistics may outnumber the data.
+    pub fn of(cells: &[&str]) -> Self {
+        let is_statistic = |cell: &&&str| words::names_statistic(cell).is_some();
+        let first = || cells.iter().take(3).filter(|cell| !is_statistic(cell)).take(2);
+        match () {
+            _ if first().count() == 0 => Self::Statistics,
+            _ if first().count() == 1 => Self::Words,
+            _ if first().all(|cell| {
+                is_number(cell) && !cell.ends_with(char::is_alphabetic) || is_stamp(cell)
+            }) =>
+            {
+                Self::Numbers
+            }
+            _ if first().all(|cell| has_digit(cell)) => Self::Codes,
+            _ if first().all(|cell| cell.len() == 1) => Self::Letters,
+            _ => Self::Words,
+        }
+    }
+
+    #[inline]
+    fn is_broken_by(self, label: &str) -> bool {
+        match self {
+            // `3b` is still a number among numbers, but `2 SD` is not.
+            Self::Numbers if starts_with_digit(label) => {
+                label.ends_with(char::is_alphabetic)
+                    && label.matches(char::is_alphabetic).count() > 1
+                    && !is_stamp(label)
+            }
+            Self::Numbers => {
+                label.is_empty() || label.contains(char::is_alphabetic) && !is_number(label)
+            }
+            Self::Codes => !has_digit(label),
+            Self::Letters => label.is_empty() || is_wordy(label),
+            Self::Words | Self::Statistics => false,
+        }
+    }
+}
+
+fn has_digit(label: &str) -> bool {
+    label.bytes().any(|byte| byte.is_ascii_digit())
 }
 
 /// A row whose label breaks its column's pattern, or names a statistic.
@@ -44,18 +90,17 @@ impl Odd {
 
     #[inline]
     pub fn of(row: usize, label: &str, pattern: Pattern) -> Option<Self> {
-        let is_coded = matches!(pattern, Pattern::Numbers | Pattern::Codes);
-        let is_wordy = is_wordy(label)
-            || pattern == Pattern::Numbers && label.starts_with(char::is_alphabetic);
-        let breaks = (is_coded && (is_wordy || label.is_empty())).then_some(pattern);
+        let breaks = pattern.is_broken_by(label).then_some(pattern);
         let names = match pattern {
             _ if breaks.is_some() => {
                 label.split([' ', '(', '_']).chain([label]).filter_map(words::names_statistic).max()
             }
-            Pattern::Words if is_wordy => words::names_statistic(label),
-            Pattern::Codes if matches!(label, "n" | "N") => Some(false),
-            // `Mean run 1` among labels such as `S1`.
-            Pattern::Codes if label.len() > 5 => label
+            Pattern::Words if is_wordy(label) => words::names_statistic(label),
+            // `2SD` and `Mean run 1` among labels such as `S1`.
+            Pattern::Codes | Pattern::Letters if starts_with_digit(label) || label == "n" => {
+                words::names_statistic(label)
+            }
+            Pattern::Codes | Pattern::Letters if label.len() > 5 => label
                 .split_once(' ')
                 .and_then(|(first, _)| words::names_statistic(first))
                 .filter(|&is_plain| is_plain),
@@ -125,14 +170,18 @@ pub(crate) fn find(odd: &[Odd], values: &[f64], width: usize) -> Result<Vec<usiz
     let (rows, row) = (values.len() / width, |at: usize| &values[at * width..][..width]);
     // A statistic is of all the ordinary rows above, or of the last unbroken run of them.
     let (mut all, mut run, mut next) = (Sums::default(), Sums::default(), 0);
-    let mut labels = HashMap::<&str, (usize, bool)>::new();
+    let mut labels = HashMap::<&str, (usize, bool, bool)>::new();
     for odd in odd {
         if next < odd.row {
             (all, run) = (next..odd.row)
                 .map(row)
                 .fold((all, Sums::default()), |(all, run), row| (all.add(row), run.add(row)));
         }
-        let (count, always_equals) = labels.entry(&odd.label).or_insert((0, true));
+        let is_far = all.count > 4.0
+            && (row(odd.row)[0] - all.mean).abs() > 10.0 * all.sd()
+            && all.sd() > 0.0;
+        let (count, always_equals, _) =
+            labels.entry(&odd.label).or_insert((0, true, is_far && width == 1));
         *always_equals =
             *always_equals && [all, run].iter().any(|sums| sums.has_statistic(row(odd.row)[0]));
         // Among names, Max is a person.
@@ -140,12 +189,14 @@ pub(crate) fn find(odd: &[Odd], values: &[f64], width: usize) -> Result<Vec<usiz
         (*count, next) = (*count + 1, odd.row + usize::from(!is_ordinary));
     }
     let mut found = Vec::new();
-    for (at, &Odd { row, ref label, breaks, names }) in
-        odd.iter().enumerate().filter(|(_, odd)| odd.row > 1)
+    for (at, &Odd { row, ref label, breaks, names }) in odd
+        .iter()
+        .enumerate()
+        .filter(|(_, odd)| odd.row > 1 || odd.breaks.and(odd.names) == Some(true))
     {
-        let (count, equals) = labels[label.as_str()];
+        let (count, equals, is_far) = labels[label.as_str()];
         let is_foot = rows - row == odd.len() - at && rows - row <= FOOT;
-        let follows = found.last() == Some(&(row - 1)) && (is_foot || count > 1);
+        let follows = found.last().is_some_and(|last| last + 1 == row) && (is_foot || count > 1);
         let (is_strict, is_named) =
             (breaks == Some(Pattern::Numbers), names.is_some() && breaks.is_some());
         let is_lone = count == 1 && (is_foot || names == Some(true));
@@ -159,7 +210,7 @@ pub(crate) fn find(odd: &[Odd], values: &[f64], width: usize) -> Result<Vec<usiz
             found.push(row);
         } else if breaks.is_some()
             && (equals && (is_foot || count > 1)
-                || is_lone && (is_strict || is_named)
+                || is_lone && (is_strict || is_named || is_far)
                 || is_strict && names == Some(true))
             || names == Some(true) && rows - row <= 8
         {

@@ -288,6 +288,10 @@ impl Table {
                 column.is_key || column.kind == Kind::Empty && column.name.is_none()
             })
             .count();
+        let remarks = layout.columns[first + 1..].iter().rev().take_while(|column| {
+            column.kind == Kind::Labels && column.name.is_some() && !column.is_usually_numeric
+        });
+        let width = width - remarks.count();
         let numbers = (first..width).map(|column| (column, Domain::NonNegative)).collect();
         let (rows, _) = Scan { numbers, ..self.scan(&layout, Gaps::Refuse) }.run(self.text()?)?;
         Ok((

@@ -86,6 +86,10 @@ fn prefixed(unit: &str) -> Option<(i32, &str)> {
             | "kgf"
             | "lbf"
             | "lux"
+            | "percent"
+            | "celsius"
+            | "kelvin"
+            | "hertz"
             | "k"
     );
     let plain = symbol(unit).or(takes_no_prefix.then_some(unit));
@@ -104,6 +108,9 @@ fn symbol(unit: &str) -> Option<&str> {
         "amp" | "amps" | "Amp" | "Amps" | "Ampere" => "A",
         "gram" | "grams" | "Gramm" => "g",
         "sec" | "second" | "seconds" | "Second" | "Seconds" => "s",
+        "pascal" | "pascals" => "Pa",
+        "watt" | "watts" => "W",
+        "newton" | "newtons" => "N",
         "meter" | "meters" | "metre" | "metres" => "m",
         _ => return None,
     })

@@ -101,6 +101,11 @@ pub(crate) fn may_be_result(cell: &str) -> bool {
         && !units::is_unit(cell)
 }
 
+/// Whether a word after a number says how the instrument rates it, and leaves it as it is.
+pub(crate) fn is_status(word: &str) -> bool {
+    is_among(word.trim().trim_matches(['(', ')']), "ok good valid pass fail stable unstable st us")
+}
+
 /// Whether a word only says how grave a log's line is.
 pub(crate) fn is_log_level(word: &str) -> bool {
     matches!(

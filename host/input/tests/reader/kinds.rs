@@ -140,6 +140,10 @@ fn signs_units_and_statuses_beside_the_number() {
             "dose,value\n10 mg,4.0\n10 mg,3.9\n20 mg,4.7",
             "value,operator\n4.0,A\n3.9,C\n4.7,A",
             "4.0 g, 3.9 g, 4.7 g",
+            "A,4.0 OK\nB,3.9 (unstable)\nC,4.7 OK",
+            "\x02 4.0 kg\x03\n\x02 3.9 kg\x03\n\x02 4.7 kg\x03",
+            "Net <- Net 4.0 g\nTare 1.0 g\nNet 3.9 g\nTare 1.0 g\nNet 4.7 g\nTare 1.0 g",
+            "a <- a,b\n-,-\n4.0,1\n3.9,5\n4.7,2",
             "4.0%\n3.9%\n4.7%",
             "beta <- id strand beta\nx + 4.0\ny - 3.9\nz - 4.7",
         ],
@@ -225,7 +229,7 @@ fn row_names_indices_and_times_are_no_readings() {
         ",0,1\n0,0.9,0.1\n1,0.2,0.8",
         "id,a,b\n7,0.9,0.1\n9,0.2,0.8",
         "\"V1\" \"V2\"\n\"1\" 0.9 0.1\n\"2\" 0.2 0.8",
-        "gene,a,b\nx,0.9,0.1\ny,0.2,0.8",
+        "gene,a,b,note\nx,0.9,0.1,checked\ny,0.2,0.8,",
     ] {
         assert_eq!(
             Table::from_text(text).unwrap().matrix().unwrap().values,
@@ -258,6 +262,9 @@ fn statistics_are_no_readings() {
             "name,K\nAnn,4.0\nBob,3.9\nMax,4.7\nAverage,4.2\nSD,0.44",
             "name,K\nAnn,4.0\nBob,3.9\nMax,4.7",
             "id,K\nS1,4.0\nS2,3.9\nControl,4.7",
+            "id,K\n1,4.0\n2,3.9\n3,4.7\nx̄,4.2\ns,0.44\n+2SD,5.07\n95% CI,1.1",
+            "id,K\nS1,4.0\nS2,3.9\nS3,4.7\nMean:,4.2\n%CV,10.4\n2SD,0.87",
+            "id,K\nMean,4.2\n1,4.0\n2,3.9\n3,4.7",
             "K,note\n4.0,\n3.9,\n4.7,\n4.2,mean",
             "K <- rep,K\n1,4.0,,Mean,4.2\n2,3.9,,SD,0.44\n3,4.7",
             "rep,value,,stat,x\n1,4.0,,n,3\n2,3.9,,Mean,4.2\n3,4.7,,,",
@@ -268,6 +275,7 @@ fn statistics_are_no_readings() {
         ("rep,K\n1,4.0\n2,3.9\n3,4.7\n,4.2", "line 5"),
         ("id,K\nA,4.0\nB,3.9\nC,4.7\nKeskiarvo,4.2", "line 5"),
         ("4.0\n3.9\n4.7\n4.2\n0.436", "line 4"),
+        ("id,K\nS1,4.0\nS2,3.9\nS3,4.1\nS4,4.0\nS5,4.1\nBias,0.5", "line 7"),
         ("4.0\n3.9\n4.7\n\n4.2", "line 5"),
     ]);
     let text = "run,rep,K\n1,a,4.1\n1,b,3.9\n,Avg,4.0\n2,a,4.3\n2,b,<4.5\n,Avg,4.4";
@@ -312,7 +320,7 @@ fn no_line_is_lost_without_a_word() {
     );
     assert_eq!(
         record.to_string(),
-        "Read \"K (mV)\" from lines 4 to 11. Passed over lines 1 and 3 (above the data), line 5 (comment), \
+        "Read \"K (mV)\" from lines 4 to 11. Passed over line 1 (above the data), line 5 (comment), \
          lines 6, 9 and 10 (no value) and lines 7 to 8 (overload code)."
     );
 }
