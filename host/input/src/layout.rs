@@ -362,7 +362,12 @@ fn choose<'s, 'a>(
     let is_plausible = |shape: &&Shape| {
         let splits_units =
             shape.dialect.separator.is_blank() && is_list && leader(&[Nothing]).is_some();
-        2 * support(shape) >= most
+        // A title with a comma is no header for rows of tabs or semicolons.
+        let is_title = shape.dialect.separator == Comma
+            && !shape.is_named
+            && leader(&[Tab, Semicolon]).is_some();
+        !is_title
+            && 2 * support(shape) >= most
             && (shape.header_fits() && !splits_units
                 || shape.is_named && shape.names.len() == shape.width)
     };
@@ -396,6 +401,7 @@ fn choose<'s, 'a>(
 /// Whether lines such as `1,98` may be an ID and a reading, or two readings, instead of 1.98.
 fn may_be_two_columns(commas: &Shape) -> bool {
     let pair = |(left, right): (&str, &str)| {
+        let right = right.split('.').next()?;
         let is_whole = is_digits(right) && (right.len() == 1 || !right.starts_with('0'));
         Some((left.parse::<f64>().ok()?, right.parse::<f64>().ok().filter(|_| is_whole)?))
     };

@@ -133,7 +133,9 @@ impl<'a> Shape<'a> {
         let is_setting = |at: usize| {
             let is_headed = at > 0
                 && (named == Some(at - 1)
-                    || !rows[at - 1].has_number() && rows[at].is_near(&rows[at + 1..]));
+                    || !rows[at - 1].has_number()
+                        && rows[at].is_near(&rows[at + 1..])
+                        && !rows[at + 1].follows_blank);
             let is_key = rows[at].classes[0] == Class::Word && !words::is_spoilt(rows[at].cells[0]);
             classes.first() >= Some(&Class::Stamp) && is_key && !is_headed
         };
@@ -240,13 +242,10 @@ impl<'a> Shape<'a> {
     /// Whether a row above the `first` whole one is data too, with a gap or a word for its number.
     fn is_spoilt_row(&self, rows: &[Row], at: usize, first: usize) -> bool {
         let (row, cells) = (&rows[at], || self.numeric.iter().map(|&column| rows[at].cell(column)));
-        let stands_in = |cell: &str| {
-            cell != "Na" && words::is_missing(cell) || words::is_spoilt(cell) && !is_number(cell)
-        };
         let is_dashes = self.width > 1
             && row.cells.iter().all(|cell| cell.is_empty() || *cell == "-" || units::is_unit(cell));
         if row.classes[0] == Class::Number
-            || cells().all(stands_in) && cells().any(|cell| !cell.is_empty())
+            || cells().all(stands_for_number) && cells().any(|cell| !cell.is_empty())
         {
             return !is_dashes && !row.cells.iter().any(|cell| words::names_readings(cell));
         }
@@ -346,6 +345,11 @@ impl<'a> Shape<'a> {
     }
 }
 
+/// Whether a cell is a missing or a spoilt number, rather than a name. `Na` heads a column of sodium.
+fn stands_for_number(cell: &str) -> bool {
+    cell != "Na" && words::is_missing(cell) || words::is_spoilt(cell) && !is_number(cell)
+}
+
 /// The lines that are neither blank nor comments, but for a header that is written as a comment.
 fn rows<'a>(head: &'a str, dialect: Dialect, wanted: &[&str]) -> Vec<Row<'a>> {
     let class = |cell: &&str| match cell {
@@ -439,23 +443,26 @@ fn named_header(rows: &[Row], wanted: &[&str]) -> Option<usize> {
 fn below_settings(rows: &[Row]) -> Option<usize> {
     let is_below_header = |&at: &usize| {
         let (header, row) = (&rows[at - 1], &rows[at]);
-        !header.has_number() && row.has_number() && header.cells.len() >= row.cells.len().min(2)
+        // A row that lacks its number is no header.
+        let last = row.classes.iter().rposition(|&class| class == Class::Number);
+        let is_named =
+            |last| !header.cell(last).is_empty() && !stands_for_number(header.cell(last));
+        !header.has_number() && last.is_some_and(is_named)
     };
     let is_below_blank = |&at: &usize| {
         let is_header =
             |row: &Row| row.cells.len() > 1 && !row.text.contains(|c: char| c.is_ascii_digit());
         rows[at].follows_blank
+            && at + 1 < rows.len()
             && rows[at].has_number()
             && rows[at - 1].has_number()
             && !rows[at - 1].is_near(&rows[at..])
             && !rows[..at].iter().any(is_header)
     };
-    let is_start = |&at: &usize| are_settings(&rows[..at], &rows[at..]);
-    let places = || (1..rows.len().min(MOST_PREAMBLE)).rev();
-    places()
-        .filter(is_below_header)
-        .find(is_start)
-        .or_else(|| places().filter(is_below_blank).find(is_start))
+    let mut starts = (1..rows.len().min(MOST_PREAMBLE))
+        .rev()
+        .filter(|at| is_below_header(at) || is_below_blank(at));
+    starts.find(|&at| are_settings(&rows[..at], &rows[at..]))
 }
 
 /// Whether the numbers in `rows` are each a setting with a name of its own, unlike those of `data`.
@@ -463,7 +470,9 @@ fn are_settings(rows: &[Row], data: &[Row]) -> bool {
     let Some(first) = data.iter().find(|row| row.has_number()) else { return false };
     let mut names = HashSet::new();
     rows.iter().filter(|row| row.has_number()).all(|row| {
-        let is_unlike = first.classes[0] != Class::Word || row.cells.len() < first.cells.len();
+        let is_unlike = data.iter().take(3).all(|row| row.classes[0] == Class::Empty)
+            || first.classes[0] > Class::Word
+            || row.cells.len() < first.cells.len();
         let is_named = is_wordy(row.cells[0]) && names.insert(row.cells[0]);
         row.classes[0] <= Class::Word && is_unlike
             || is_named && !(is_wordy(first.cells[0]) && row.is_near(data))

@@ -246,5 +246,8 @@ pub(crate) fn unlabelled(values: &[f64], is_after_gap: impl Fn(usize) -> bool) -
             || is_after_gap(row)
                 && values[row..].iter().all(|&x| sums.has_statistic(x))
                 && is_new(value)
+                && (row + 1 < values.len()
+                    || rounds_to(sums.mean, value)
+                    || rounds_to(sums.mean * count, value))
     })
 }

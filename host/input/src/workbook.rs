@@ -122,7 +122,8 @@ impl Text {
                 }
                 text => write!(self.text, "{text}"),
             },
-            Data::DateTime(time) => {
+            // Beyond the year 9999, a number is no date.
+            Data::DateTime(time) if (0.0..2_958_466.0).contains(&time.as_f64()) => {
                 let (year, month, day, hour, minute, second, _) = time.to_ymd_hms_milli();
                 write!(self.text, "{year}-{month:02}-{day:02}")?;
                 let has_time = time.as_f64().fract() != 0.0;

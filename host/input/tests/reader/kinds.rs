@@ -189,6 +189,9 @@ fn exports_with_a_preamble_and_rows_of_units() {
             "```\n| id | K |\n|---|---|\n| A | 4.0 |\n| B | 3.9 |\n| C | 4.7 |\n```",
             "Lot,1234\nTemp,4.1\n\nsample,K\nA,4.0\nB,3.9\nC,4.7",
             "id,K\nQC,4.0\n1,3.9\n2,4.7",
+            "Instrument,XR 200\nLot,77\n\nA,4.0\nB,3.9\nC,4.7",
+            "Potassium, ward 3\n08:00;4,0\n08:01;3,9\n08:02;4,7",
+            "Instrument,XR 200\nLot,4\n\n1,4.0\n2,3.9\n3,4.7",
             "Lot,1234\n\nA,4.0\nB,3.9\nC,4.7",
             "2024-03-01\nweight\n4.0\n3.9\n4.7",
             "at,K\n0h,4.0\n0h,3.9\n2h,4.7",
@@ -303,12 +306,21 @@ fn no_line_is_lost_without_a_word() {
         ("time,K\n08:00,clotted\n08:01,4.0\n08:02,4.1", "line 2"),
         ("id,value,note\nA,4.0\nB,3,9\nC,4.1", "line 3"),
         ("id,value,note\nA,998.5,\nB,1,002.5,\nC,999.1,", "line 3"),
+        ("1,139.9\n1,140.1\n2,140.0", "two ways"),
         ("Masse\n998\n1.002\n997", "two ways"),
         ("140 139 138\n141", "line 1"),
     ]);
     assert_read(
         &[998.5, 1002.5, 1001.0],
         &["Masse\n998,5\n1 002,5\n1 001,0", "id,m\nA,998.5\nB,1 002.5\nC,1 001"],
+    );
+
+    assert_read(
+        &[1.5, -1.4, 30.0, 31.0],
+        &[
+            "type,x\nQC,1.5\nControl,-1.4\nQC,NA\nQC,30\nQC,31",
+            "a,b,x\nQC,y,1.5\nControl,y,-1.4\nQC,y,\n,y,30\nQC,y,31",
+        ],
     );
 
     let text = "Bath 2\n\nt,K (mV)\n1,4.0\n# rinsed\n2,nan\n3,+9.9E+37\n4,OL\n5,-9999\n6,Undetermined\n7,3.9\n";
