@@ -24,11 +24,11 @@ pub struct PriorTable(Box<SigmaPrior>);
 #[allow(missing_docs, reason = "the messages say what each variant and field means")]
 pub enum TableError {
     #[error("cannot read the prior table: {0}")]
-    Read(#[from] io::Error),
+    Read(io::Error),
     #[error("the file is over {FILE_LIMIT} bytes long, so it is no prior table")]
     TooLong,
     #[error("this is no prior table, as `bayeslet fleet --prior-out` writes them: {0}")]
-    Syntax(#[from] serde_json::Error),
+    Syntax(serde_json::Error),
     #[error("the format is {0:?}, where a prior table has {FORMAT:?}")]
     Format(String),
     #[error(
@@ -48,6 +48,19 @@ pub enum TableError {
         subject(*model)
     )]
     Scale { table: Scale, model: Scale },
+}
+
+// The messages give these causes, so they are not sources too.
+impl From<io::Error> for TableError {
+    fn from(error: io::Error) -> Self {
+        Self::Read(error)
+    }
+}
+
+impl From<serde_json::Error> for TableError {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Syntax(error)
+    }
 }
 
 fn subject(scale: Scale) -> &'static str {

@@ -45,7 +45,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // Damaged gzip is refused as it is opened.
     let Ok(table) = Table::from_reader(text) else { return };
     let table = table.with_decimal_mark(marks[usize::from(choice / 8 % 4)]);
-    if let Err(error) = read(&table, choice % 8, ["run", "label", "1", "run"][usize::from(choice / 64)]) {
+    if let Err(error) =
+        read(&table, choice % 8, ["run", "label", "1", "run"][usize::from(choice / 64)])
+    {
         assert!(!error.to_string().contains(char::is_control));
     }
 });

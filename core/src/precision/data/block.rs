@@ -112,6 +112,11 @@ fn square(value: i32) -> u64 {
     }
 }
 
+/// Without an FPU, gcc's routine for `u64 as f32` would link double precision.
+fn to_f32(sum: u64) -> f32 {
+    (sum >> 32) as u32 as f32 * 4_294_967_296.0 + sum as u32 as f32
+}
+
 impl From<&Block> for Readings {
     fn from(block: &Block) -> Self {
         let [unit, coarse_unit] = block.dropped.map(|bits| (1_u32 << bits) as f32);
@@ -123,12 +128,12 @@ impl From<&Block> for Readings {
         let levels = block.last.iter().zip(&block.differences).take(usize::from(block.top) + 1);
         for (octave, (&last, &differences)) in octaves.levels.iter_mut().zip(levels) {
             mean = last as f32 * per_length;
-            let squares = CompensatedSum::new(differences as f32 * (per_length * per_length));
+            let squares = CompensatedSum::new(to_f32(differences) * (per_length * per_length));
             *octave = Octave { last: mean, squares };
             per_length *= 0.5;
         }
         let mut moments = Moments::repeated(mean * unit, count);
-        moments.squares.add(unit, block.squares as f32 - count as f32 * mean * mean);
+        moments.squares.add(unit, to_f32(block.squares) - count as f32 * mean * mean);
         // Dropping bits rounds down, by half a unit on average.
         let origin = Value::from(block.centre >> block.dropped[0] << block.dropped[0]);
         let frame = Frame { origin: origin.plus(0.5 * (unit - 1.0)), scale: Scale::Linear };

@@ -75,30 +75,20 @@ impl Instrument {
     }
 }
 
-/// What goes to standard output.
-pub struct Answer {
+/// The answer, and the files that take their places once it has been printed.
+pub struct Reply {
+    /// What goes to standard output.
     pub text: String,
     /// False for an unconverged fit or a failed cross-check.
     pub is_sound: bool,
-}
-
-/// The answer, and the files that take their places once it has been printed.
-pub struct Reply {
-    pub answer: Answer,
     pub outputs: Outputs,
 }
 
 impl Reply {
     /// Marks an unconverged fit or a failed cross-check.
     pub fn sound_if(mut self, is_sound: bool) -> Self {
-        self.answer.is_sound = is_sound;
+        self.is_sound = is_sound;
         self
-    }
-}
-
-impl From<Answer> for Reply {
-    fn from(answer: Answer) -> Self {
-        Self { answer, outputs: Outputs::default() }
     }
 }
 
@@ -166,27 +156,7 @@ impl Common {
                 input.map(|record| format!("\n{}\n", textwrap::fill(&record.to_string(), 80)));
             account()?.to_string() + &record.unwrap_or_default()
         };
-        Ok(Reply { answer: Answer { text, is_sound: true }, outputs })
-    }
-
-    /// The result as JSON with the count of skipped rows, or else in words.
-    pub fn text(
-        &self,
-        result: &impl Serialize,
-        skipped: usize,
-        account: impl FnOnce() -> Result<Account>,
-    ) -> Result<String> {
-        #[derive(Serialize)]
-        struct Json<T> {
-            #[serde(flatten)]
-            result: T,
-            skipped: usize,
-        }
-        if self.json {
-            Ok(serde_json::to_string(&Json { result, skipped })? + "\n")
-        } else {
-            Ok(account()?.to_string())
-        }
+        Ok(Reply { text, is_sound: true, outputs })
     }
 }
 

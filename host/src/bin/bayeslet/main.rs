@@ -16,7 +16,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
 
-use common::{Answer, Common, Reply};
+use common::{Common, Reply};
 use progress::Progress;
 
 /// How precise is a device, and what lies behind noisy results?
@@ -68,16 +68,15 @@ fn run(Cli { command, common }: &Cli) -> Result<bool> {
     let threads = common.threads.map_or(0, usize::from);
     rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
     let progress = Progress::start();
-    #[allow(clippy::useless_conversion, reason = "a command gives an answer or a whole reply")]
-    let Reply { answer: Answer { text, is_sound }, outputs } = match command {
-        Command::Precision(command) => command.run(common, &progress)?.into(),
+    let Reply { text, is_sound, outputs } = match command {
+        Command::Precision(command) => command.run(common, &progress)?,
         Command::Stability(command) => command.run(common, &progress)?,
         Command::Selftest(command) => command.run(common, &progress)?,
         Command::Monitor(command) => command.run(common, &progress)?,
-        Command::Deconvolve(command) => command.run(common, &progress)?.into(),
-        Command::Fleet(command) => command.run(common, &progress)?.into(),
+        Command::Deconvolve(command) => command.run(common, &progress)?,
+        Command::Fleet(command) => command.run(common, &progress)?,
         Command::Recompute(command) => command.run(common, &progress)?,
-        Command::Crosscheck(command) => command.run(common, &progress)?.into(),
+        Command::Crosscheck(command) => command.run(common, &progress)?,
     };
     drop(progress);
     match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {

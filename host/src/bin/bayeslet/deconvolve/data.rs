@@ -60,12 +60,6 @@ pub struct Data {
     weights: Option<PathBuf>,
 }
 
-/// The likelihoods alone, and how many rows were skipped.
-pub struct Loaded {
-    pub likelihoods: Likelihoods,
-    pub skipped: usize,
-}
-
 /// Where the units came from.
 pub struct Source<'a> {
     input: Input<'a>,
@@ -94,11 +88,6 @@ impl Data {
             .into_iter()
             .filter_map(Option::as_deref)
             .collect()
-    }
-
-    pub fn load(&self, common: &Common, options: &Options) -> Result<Loaded> {
-        let (units, source) = self.read(common, options, None)?;
-        Ok(Loaded { likelihoods: units.into_likelihoods(), skipped: source.record.skipped })
     }
 
     /// The units, on the bins of the `saved` population if there is one.
