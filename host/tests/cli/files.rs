@@ -84,7 +84,8 @@ fn a_closed_pipe_is_no_crash() {
 fn a_failed_answer_changes_no_file() {
     let folder = Folder::new().with("u.csv", "old");
     let (files, full) = (folder.file_count(), fs::File::create("/dev/full").unwrap());
-    let output = folder.command("precision k.txt --report u.csv").stdout(full).output();
+    let output =
+        folder.command(&format!("{FIT} --units u.csv --report r.html")).stdout(full).output();
     assert_eq!(output.unwrap().status.code(), Some(2));
     assert_eq!((&*folder.read("u.csv"), folder.file_count()), ("old", files));
 }

@@ -7,9 +7,6 @@ use serde_json::Value;
 
 use crate::folder::{Folder, flag_kinds, number};
 
-/// The cases that do not hold yet.
-const OPEN: [&str; 2] = ["fill-value.csv", "precise-and-noisy.csv"];
-
 fn look_up(answer: &Value, path: &str) -> Value {
     let step = |value: Value, key: &str| match (key, key.parse::<usize>()) {
         ("length", _) => value.as_array().map(Vec::len).into(),
@@ -59,7 +56,6 @@ fn each_gives_its_right_result() {
         serde_json::from_slice(&std::fs::read(inputs.join("index.json")).unwrap()).unwrap();
     let faults: Vec<String> = cases
         .iter()
-        .filter(|case| OPEN.iter().all(|open| case["file"] != *open))
         .filter_map(|case| Some(format!("{}: {}", case["file"], fault(&folder, &inputs, case)?)))
         .collect();
     assert!(faults.is_empty(), "{faults:#?}");
