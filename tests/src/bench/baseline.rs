@@ -1,6 +1,6 @@
 //! The committed figures, which no change may raise by more than 5%.
 
-use super::Row;
+use super::{Row, page};
 use crate::{Board, in_checkout};
 use anyhow::{Context, Result};
 use std::fs;
@@ -27,13 +27,27 @@ impl Baseline {
         Ok(Self { toolchain, rows })
     }
 
-    /// Replaces the committed file.
+    /// Replaces the committed file, and its figures in the docs.
     pub fn write(rows: &[Row]) -> Result<()> {
         let mut text = serde_json::to_string(&Self::active_toolchain()?)? + "\n";
         for row in rows {
             text += &(serde_json::to_string(row)? + "\n");
         }
-        fs::write(in_checkout(PATH), text).context(PATH)
+        fs::write(in_checkout(PATH), text).context(PATH)?;
+        let path = in_checkout(page::PATH);
+        fs::write(&path, page::refreshed(&fs::read_to_string(&path)?, rows)).context(page::PATH)
+    }
+
+    /// The lines of the docs' table that differ from these figures.
+    pub fn stale_lines(&self) -> Result<Vec<String>> {
+        let text = fs::read_to_string(in_checkout(page::PATH)).context(page::PATH)?;
+        let fresh = page::refreshed(&text, &self.rows);
+        Ok(fresh
+            .lines()
+            .zip(text.lines())
+            .filter(|(new, old)| new != old)
+            .map(|(new, _)| new.into())
+            .collect())
     }
 
     /// The compiler, and where its targets came from: rustup's have other soft-float routines.

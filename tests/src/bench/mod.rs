@@ -2,6 +2,7 @@
 
 mod baseline;
 mod operations;
+mod page;
 
 pub use baseline::Baseline;
 pub use operations::{Kind, OPERATIONS, Operation};
@@ -129,4 +130,12 @@ fn count(image: &Image, shift: u8, input: &[u8]) -> Result<(u64, u64, f32, u64)>
         f32::from_le_bytes(answer),
         u32::from_le_bytes(share).into(),
     ))
+}
+
+/// 1386000 as 1,386,000.
+pub fn grouped(number: u64) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
 }

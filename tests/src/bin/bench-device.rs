@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use bayeslet_tests::Board;
-use bayeslet_tests::bench::{Baseline, Kind, Measurement, OPERATIONS, Operation, Row};
+use bayeslet_tests::bench::{Baseline, Kind, Measurement, OPERATIONS, Operation, Row, grouped};
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
 use std::collections::{BTreeMap, BTreeSet};
@@ -121,12 +121,4 @@ fn print_columns(
         stdout(),
         "{target:29} {name:24} {count:>14} {worst_count:>12} {ram:>8} {worst_ram:>8} {flash:>8}"
     )?)
-}
-
-/// 1386000 as 1,386,000.
-fn grouped(number: u64) -> String {
-    match number {
-        0..1000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
-    }
 }

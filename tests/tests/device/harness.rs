@@ -1,7 +1,16 @@
 //! The benchmark and the checks on images see what is known to be there.
 
-use bayeslet_tests::bench::{Kind, Measurement};
+use bayeslet_tests::bench::{Baseline, Kind, Measurement};
 use bayeslet_tests::{Board, Fault};
+
+#[test]
+fn the_docs_give_the_figures_of_the_baseline() {
+    assert_eq!(
+        Baseline::read().unwrap().stale_lines().unwrap(),
+        [""; 0],
+        "docs/figures.md should say"
+    );
+}
 
 #[test]
 fn a_known_loop_and_a_known_array_are_measured_as_such() {
