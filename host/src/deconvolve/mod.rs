@@ -45,7 +45,6 @@ pub(crate) mod sigmas;
 #[cfg(test)]
 mod tests;
 mod units;
-mod vector;
 
 pub use draws::UnitDraws;
 pub use error::Error;
@@ -59,3 +58,5 @@ pub use results::UnitResult;
 pub use saved::{Saved, SavedError};
 pub use shapes::Shape;
 pub use units::Units;
+
+use crate::mixture::vector;

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::dirichlet::Dirichlet;
 use super::error::check_level;
+use super::exact::Probe;
 use super::gp::{GaussianProcess, Layout, Start};
 use super::laplace::{Check, Laplace};
 use super::rows::Rows;
@@ -38,6 +39,8 @@ pub struct Posterior {
     pub(super) with_null: Option<Draws>,
     /// The mean of [`all_draws`](Self::all_draws).
     pub(super) mean: Vec<f64>,
+    /// See [`Probe::sensitive`].
+    pub(super) sensitive: Vec<usize>,
     pub(super) route: Route,
 }
 
@@ -76,6 +79,7 @@ impl Posterior {
             gradients: 0,
             shapes: Vec::new(),
             with_null: None,
+            sensitive: Vec::new(),
             route,
         }
     }
@@ -133,9 +137,9 @@ impl Posterior {
                     Self::draw(&Dirichlet::new(&rows, alpha), &rows, prior, options, progress)
                 }
             }?;
-            if is_merged {
-                posterior.likelihood_error = exact::error_of(&rows, likelihoods, &posterior.draws);
-            }
+            let Probe { error, sensitive } = exact::probe(&rows, likelihoods, &posterior.draws);
+            posterior.likelihood_error = if is_merged { error } else { 0.0 };
+            posterior.sensitive = sensitive;
             if posterior.likelihood_error <= Self::MAX_LIKELIHOOD_ERROR || !posterior.converged() {
                 if axis.null().is_some() {
                     let folded = axis.fold(posterior.draws.values());

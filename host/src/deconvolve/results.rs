@@ -9,12 +9,8 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::error::check_level;
 use super::fit::Estimate;
-use super::{Error, Fit, Posterior, Rank, Saved, exact, ranks};
+use super::{Error, Fit, Posterior, Rank, Saved, ranks};
 use crate::mixture::{self, Belief, Likelihoods, Population, Profile, Sketch, UnitSummary};
-
-/// The SD of ln (L x)ᵢ above which a unit gets every draw. Below it, the mean weights misplace
-/// the unit's mean by at most that share of its SD, and in practice by much less.
-const SENSITIVE: f64 = 0.03;
 
 /// All that a fit says of one unit.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -126,7 +122,7 @@ impl Fit {
         question: &Question<'_, Answer>,
     ) -> Result<Vec<Answer>, Error> {
         let likelihoods = self.likelihoods();
-        let sensitive = sensitive(likelihoods, posterior);
+        let sensitive = &posterior.sensitive;
         if 2 * sensitive.len() > likelihoods.units() {
             return Ok(likelihoods.ask_units(&self.populations(), question)?);
         }
@@ -181,18 +177,4 @@ fn ask_saved(
         answer
     };
     Ok(likelihoods.ask_units(saved.population().weights(), answer)?)
-}
-
-fn sensitive(likelihoods: &Likelihoods, posterior: &Posterior) -> Vec<usize> {
-    let probes = posterior.all_draws().thinned(exact::PROBES);
-    let blocks = exact::map_blocks(likelihoods, &probes, |first, ln_fits| {
-        let varies = |&row: &usize| {
-            let (ln_fits, count) = (ln_fits.row(row), ln_fits.ncols() as f64);
-            let mean = ln_fits.iter().sum::<f64>() / count;
-            ln_fits.iter().map(|ln| (ln - mean).powi(2)).sum::<f64>()
-                > (count - 1.0) * SENSITIVE.powi(2)
-        };
-        (0..ln_fits.nrows()).filter(varies).map(|row| first + row).collect::<Vec<_>>()
-    });
-    blocks.concat()
 }

@@ -2,10 +2,10 @@
 
 use bayeslet_core::math::{Real, TruncatedNormal, normal};
 
-use super::{Bins, Sketch};
+use super::{Bins, Sketch, vector};
 
 /// Bins less probable than this do not change a unit's mean or SD.
-const LEAST_PROBABILITY: f64 = 1e-14;
+const LEAST_PROBABILITY: f64 = 1e-12;
 
 /// The posterior of one unit's true value.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -118,14 +118,19 @@ impl Belief for CutNormals<'_> {
             });
 
         let per_se = 1.0 / scale;
-        let edge = |at: usize| {
-            let z = (edges[at] - centre) * per_se;
-            (z, (normal::ln_pdf(z) - self.ln_scale).exp())
-        };
-        let (mut below, mut sums) = (edge(first), [0.0; 3]);
-        for bin in first..=last {
-            let ((low, low_density), (high, high_density)) = (below, edge(bin + 1));
-            below = (high, high_density);
+        let mut densities = edges[first..=last + 1].to_vec();
+        vector::dispatch(
+            #[inline(always)]
+            || {
+                densities.iter_mut().for_each(|at| {
+                    *at = vector::exp(normal::ln_pdf((*at - centre) * per_se) - self.ln_scale)
+                })
+            },
+        );
+        let mut sums = [0.0; 3];
+        for (bin, densities) in (first..).zip(densities.windows(2)) {
+            let [low, high] = [edges[bin], edges[bin + 1]].map(|edge| (edge - centre) * per_se);
+            let (low_density, high_density) = (densities[0], densities[1]);
             // With a bin's mass known from its likelihood, its moments need only the density at
             // its edges. Those formulas cancel for a narrow or a far bin.
             let (offset, variance) =

@@ -17,6 +17,7 @@ mod problem;
 mod profile;
 mod tile;
 mod units;
+pub(crate) mod vector;
 
 pub use bayeslet_core::mixture::Status;
 pub(crate) use belief::Belief;

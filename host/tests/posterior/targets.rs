@@ -208,6 +208,15 @@ fn counts_come_within_five_percent_of_the_oracle() {
 }
 
 #[test]
+fn a_few_counts_of_none_or_all_leave_the_rate_open() {
+    // Pooled, Jeffreys' 95% intervals reach up to 0.63 and down to 0.62.
+    let none = fit(Arc::new(Poisson::new(&[0.0; 4], &[1.0; 4]).unwrap()), &Options::default());
+    let all = fit(Arc::new(Binomial::new(&[5.0], &[5.0]).unwrap()), &Options::default());
+    let [none, all] = [none, all].map(|fit| fit.units(0.95).unwrap()[0]);
+    assert!(none.upper > 0.55 && all.lower < 0.68, "{none:?} {all:?}");
+}
+
+#[test]
 fn the_range_holds_what_noisy_units_say_together() {
     // No one of the noisy units is even three standard errors from the precise ones' range.
     let estimates = [vec![0.0; 30], vec![3.0; 70]].concat();

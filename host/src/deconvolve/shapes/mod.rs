@@ -1,9 +1,10 @@
-//! The default prior: three shapes of population, each weighed by how well it predicts the data.
+//! The default prior: four shapes of population, each weighed by how well it predicts the data.
 //!
 //! One flexible prior cannot say "all alike" or "nearly all null", and pays for its freedom where
-//! the truth is simple. So the posterior's draws are pooled from a normal population, a sparse one
-//! and a smooth one of any form, in proportion to their posterior probabilities.
+//! the truth is simple. So the posterior's draws are pooled from three simple shapes and a
+//! smooth one of any form, in proportion to their posterior probabilities.
 
+mod proposal;
 mod simple;
 
 use std::fmt;
@@ -23,15 +24,11 @@ use super::{Error, Method, Options, Posterior, Prior};
 use crate::mcmc::{Diagnostics, Draws, Progress, Sampling};
 use crate::mixture::{Bins, Link, Outline};
 
-/// The prior odds of each other shape against the normal are 1 / (1 + (this / n)³), for n units.
+/// The prior odds of each shape but the normal have the factor 1 / (1 + (this / n)³), for n units.
 /// Few units cannot tell shapes apart, and should not be guessed at.
 const FEW_UNITS: f64 = 100.0;
-/// The smooth shape's odds are this much lower still, since it can mimic both others.
-const SMOOTH_ODDS: f64 = 0.25;
-/// The error that Laplace's method may leave in the smooth shape's log evidence.
-const ROUGHNESS: f64 = 4.0;
 /// A shape less probable than this gets no draws.
-const NEGLIGIBLE: f64 = 0.002;
+const NEGLIGIBLE: f64 = 0.01;
 
 /// A beta prior on the share of units that are exactly zero, as the units that it is worth.
 #[derive(Clone, Copy)]
@@ -57,8 +54,22 @@ pub enum Shape {
     Normal,
     /// A share of exact zeros, and the rest normal about zero.
     Sparse,
+    /// A share of exact zeros, and the rest normal with any mean.
+    Shifted,
     /// Any smooth density, beside a share of exact zeros if the bins have an atom.
     Smooth,
+}
+
+impl Shape {
+    /// The log of its prior odds against the normal. Shapes that can mimic others get less.
+    fn ln_odds(self, units: f64) -> f64 {
+        let of_few = -(FEW_UNITS / units).powi(3).ln_1p();
+        match self {
+            Self::Normal => 0.0,
+            Self::Sparse => of_few,
+            Self::Shifted | Self::Smooth => of_few + 0.25_f64.ln(),
+        }
+    }
 }
 
 impl fmt::Display for Shape {
@@ -66,6 +77,7 @@ impl fmt::Display for Shape {
         f.pad(match self {
             Self::Normal => "normal",
             Self::Sparse => "sparse",
+            Self::Shifted => "shifted",
             Self::Smooth => "smooth",
         })
     }
@@ -81,26 +93,25 @@ pub(super) fn posterior(
 ) -> Result<Posterior, Error> {
     let Options { sampling, method, .. } = *options;
     let mut rng = Rng::seed_from_u64(sampling.seed.rotate_left(32));
-    let kinds = [Shape::Normal].into_iter().chain(bins.null().map(|_| Shape::Sparse));
+    let kinds = [Shape::Normal]
+        .into_iter()
+        .chain(bins.null().into_iter().flat_map(|_| [Shape::Sparse, Shape::Shifted]));
     let mut simple: Vec<Simple> =
         kinds.map(|shape| Simple::fit(shape, rows, (bins, link), outline, &mut rng)).collect();
-    let ln_odds = -(FEW_UNITS / rows.total()).powi(3).ln_1p();
-    let ln_weight =
-        |one: &Simple| one.ln_evidence() + if one.shape == Shape::Normal { 0.0 } else { ln_odds };
+    let ln_weight = |one: &Simple| one.ln_evidence() + one.shape.ln_odds(rows.total());
     let mut ln_weights: Vec<f64> = simple.iter().map(ln_weight).collect();
 
-    // The smooth shape costs most, so its evidence is first judged roughly.
-    let start = Start::find(rows, Layout::tapered(bins, link));
-    let rivals = ln_sum(&ln_weights) - ln_odds - SMOOTH_ODDS.ln();
-    let (lead, margin) = (start.ln_evidence - rivals, ROUGHNESS - NEGLIGIBLE.ln());
-    let is_out = lead < -margin && method != Method::Nuts;
-    let rough = start.ln_evidence;
+    // The smooth shape costs most, so Laplace's method first says whether it is a close call.
+    let (start, ln_odds) =
+        (Start::find(rows, Layout::tapered(bins, link)), Shape::Smooth.ln_odds(rows.total()));
+    let rough = start.ln_evidence + ln_odds;
+    let lead = rough - ln_sum(&ln_weights);
+    let is_out = lead < NEGLIGIBLE.ln() && method != Method::Nuts;
     let smooth = if is_out { None } else { Some(GaussianProcess::from(start, &sampling)?) };
-    let ln_evidence = match &smooth {
-        Some(smooth) if lead.abs() < margin => smooth.ln_evidence(&sampling)?,
+    ln_weights.push(match &smooth {
+        Some(smooth) if lead.abs() < -NEGLIGIBLE.ln() => smooth.ln_evidence(&sampling)? + ln_odds,
         _ => rough,
-    };
-    ln_weights.push(ln_evidence + ln_odds + SMOOTH_ODDS.ln());
+    });
 
     let total = ln_sum(&ln_weights);
     let kinds = simple.iter().map(|one| one.shape).chain([Shape::Smooth]);
@@ -184,7 +195,15 @@ fn pool(
     }
 
     let draws = Draws::new(values, chains, width);
-    let mut diagnostics = Diagnostics::of(&draws);
+    let mut diagnostics = match smooth {
+        Some(_) => Diagnostics::of(&draws),
+        // These draws are independent, so one quantity tells as much as all.
+        None => Diagnostics::of(&Draws::new(
+            draws.iter().map(|draw| draw[width / 2]).collect(),
+            chains,
+            1,
+        )),
+    };
     // Shuffled repeats look independent, so the importance weights must bound the sample sizes.
     diagnostics.min_ess_bulk = diagnostics.min_ess_bulk.min(ess);
     diagnostics.min_ess_tail = diagnostics.min_ess_tail.min(ess);

@@ -1,12 +1,11 @@
-//! The two shapes that have two parameters each, drawn by adaptive importance sampling.
+//! The shapes that have two or three parameters, drawn by adaptive importance sampling.
 
-use std::f64::consts::{FRAC_2_PI, PI};
+use std::f64::consts::FRAC_2_PI;
 
 use bayeslet_core::math::normal;
-use rand::RngExt;
-use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256PlusPlus as Rng;
 
+use super::proposal::{Point, Proposal};
 use super::{NullPrior, Shape};
 use crate::deconvolve::rows::{Rows, Scratch};
 use crate::mcmc::ImportanceWeights;
@@ -19,11 +18,9 @@ const FLOOR: f64 = 1e-15;
 const EFFECT_SIZE: (f64, f64) = (3.3, 4.0);
 const NULLS: NullPrior = NullPrior { nulls: 1.0, effects: 1.5 };
 /// The proposals of a round of tuning, and the most rounds.
-const TUNING: (usize, usize) = (160, 40);
-/// The proposal's degrees of freedom.
-const FREEDOM: f64 = 4.0;
+const TUNING: (usize, usize) = (160, 60);
 
-/// A normal population, or nulls beside a normal about zero. Both are cut to the bins.
+/// A normal that is cut to the bins, alone or beside nulls.
 pub(super) struct Simple<'a> {
     pub shape: Shape,
     rows: &'a Rows,
@@ -31,8 +28,10 @@ pub(super) struct Simple<'a> {
     edges: Vec<f64>,
     null: Option<usize>,
     outline: Outline,
-    /// The range of the normal's mean, whose prior is flat.
+    /// The range of the normal's mean.
     range: (f64, f64),
+    /// The link, if counts reach the end of its range.
+    closed: Option<Link>,
     /// The scale of the priors of the SDs: a typical standard error, unless the bins are far wider.
     scale: f64,
     scratch: Scratch,
@@ -59,11 +58,18 @@ impl<'a> Simple<'a> {
         let range =
             (end(edges[0], centers[0]), end(edges[centers.len()], centers[centers.len() - 1]));
         let scale = outline.se.max((range.1 - range.0) / 40.0);
-        let start = match shape {
-            Shape::Normal => [0.0, outline.robust_sd.max(outline.se).ln()],
-            _ => [0.0, (EFFECT_SIZE.0 * scale).ln()],
+        let closed = edges.iter().any(|edge| edge.is_infinite()).then_some(link);
+        let proposal = match shape {
+            Shape::Normal => {
+                Proposal::new(&[(outline.robust_sd.max(outline.se).ln(), 1.0), (0.0, 2.0)])
+            }
+            Shape::Sparse => Proposal::new(&[((EFFECT_SIZE.0 * scale).ln(), 1.0), (0.0, 2.0)]),
+            _ => Proposal::new(&[
+                (scale.ln(), 1.0),
+                (0.0, 2.0),
+                (range.0.midpoint(range.1), (range.1 - range.0) / 6.0),
+            ]),
         };
-        let proposal = Proposal { centre: start, root: [2.0, 0.0, 1.0] };
         let (null, scratch, values, ln_ratios) =
             (bins.null(), Scratch::default(), Vec::new(), Vec::new());
         let mut simple = Self {
@@ -73,6 +79,7 @@ impl<'a> Simple<'a> {
             null,
             outline,
             range,
+            closed,
             scale,
             scratch,
             proposal,
@@ -116,7 +123,7 @@ impl<'a> Simple<'a> {
         self.ln_ratios.len() as u64
     }
 
-    fn propose(&mut self, count: usize, rng: &mut Rng) -> Vec<[f64; 2]> {
+    fn propose(&mut self, count: usize, rng: &mut Rng) -> Vec<Point> {
         let one = |_| {
             let (point, ln_proposal) = self.proposal.draw(rng);
             let first = self.values.len();
@@ -129,28 +136,44 @@ impl<'a> Simple<'a> {
         (0..count).map(one).collect()
     }
 
+    /// The log prior density of a free mean. It is flat, but Jeffreys' where a count is of none or of
+    /// all: a flat one would there pile up at rates that no data can tell from the end.
+    fn ln_prior_of(&self, mean: f64) -> f64 {
+        let (low, high) = self.range;
+        let root = |link: Link, place: f64| link.back(place).sqrt();
+        match self.closed {
+            _ if !(low..=high).contains(&mean) => f64::NEG_INFINITY,
+            None => -(high - low).ln(),
+            Some(link @ Link::Logit) => {
+                let total = 2.0 * (root(link, high).asin() - root(link, low).asin());
+                -0.5 * (softplus(mean) + softplus(-mean)) - total.ln()
+            }
+            Some(link) => 0.5 * mean - (2.0 * (root(link, high) - root(link, low))).ln(),
+        }
+    }
+
     /// Appends the weights at a point, and returns its log prior density.
     ///
-    /// The second coordinate is the log of the normal's SD. The first is the log odds of a null, or
-    /// the distance of the mean from the median estimate in about its own standard errors.
-    fn push_weights(&mut self, [first, ln_sd]: [f64; 2]) -> f64 {
+    /// The first coordinate is the log of the normal's SD. The second is the log odds of a null, or
+    /// the mean's distance from the median estimate in about its own standard errors. The third is
+    /// the mean of shifted effects.
+    fn push_weights(&mut self, [ln_sd, second, third]: Point) -> f64 {
         let (sd, size) = (ln_sd.exp(), ln_sd - self.scale.ln());
-        let (mean, null_share, ln_prior) = if self.shape == Shape::Normal {
-            let step = sd.hypot(self.outline.se) / self.rows.total().max(1.0).sqrt();
-            let mean = self.outline.median.clamp(self.range.0, self.range.1) + first * step;
-            let flat = f64::from((self.range.0..=self.range.1).contains(&mean))
-                / (self.range.1 - self.range.0);
-            let half_cauchy = FRAC_2_PI.ln() + size - softplus(2.0 * size);
-            (mean, 0.0, (flat * step).ln() + half_cauchy)
-        } else {
-            let size = EFFECT_SIZE.1 * (size - EFFECT_SIZE.0.ln());
-            let log_logistic = EFFECT_SIZE.1.ln() + size - 2.0 * softplus(size);
-            let [ln_null, ln_effect] = [-softplus(-first), -softplus(first)];
-            (
-                0.0,
-                ln_null.exp(),
-                NULLS.nulls * ln_null + NULLS.effects * ln_effect - NULLS.ln_norm() + log_logistic,
-            )
+        let (low, high) = self.range;
+        let half_cauchy = || FRAC_2_PI.ln() + size - softplus(2.0 * size);
+        let [ln_null, ln_effect] = [-softplus(-second), -softplus(second)];
+        let beta = || NULLS.nulls * ln_null + NULLS.effects * ln_effect - NULLS.ln_norm();
+        let (mean, null_share, ln_prior) = match self.shape {
+            Shape::Normal => {
+                let step = sd.hypot(self.outline.se) / self.rows.total().max(1.0).sqrt();
+                let mean = self.outline.median.clamp(low, high) + second * step;
+                (mean, 0.0, self.ln_prior_of(mean) + step.ln() + half_cauchy())
+            }
+            Shape::Sparse => {
+                let size = EFFECT_SIZE.1 * (size - EFFECT_SIZE.0.ln());
+                (0.0, ln_null.exp(), beta() + EFFECT_SIZE.1.ln() + size - 2.0 * softplus(size))
+            }
+            _ => (third, ln_null.exp(), beta() + self.ln_prior_of(third) + half_cauchy()),
         };
 
         let start = self.values.len();
@@ -175,57 +198,4 @@ impl<'a> Simple<'a> {
 
 fn softplus(x: f64) -> f64 {
     x.max(0.0) + (-x.abs()).exp().ln_1p()
-}
-
-/// Student's t in the plane.
-struct Proposal {
-    centre: [f64; 2],
-    /// The lower Cholesky factor of its scale, row after row.
-    root: [f64; 3],
-}
-
-impl Proposal {
-    /// A point, and its log density.
-    fn draw(&self, rng: &mut Rng) -> ([f64; 2], f64) {
-        // A chi-square with 4 degrees of freedom is twice the sum of two exponentials.
-        let chi_square = -2.0 * ((1.0 - rng.random::<f64>()) * (1.0 - rng.random::<f64>())).ln();
-        let [u, v] =
-            [(); 2].map(|()| rng.sample::<f64, _>(StandardNormal) * (FREEDOM / chi_square).sqrt());
-        let ([x, y], [a, b, c]) = (self.centre, self.root);
-        let fall = (0.5 * FREEDOM + 1.0) * ((u * u + v * v) / FREEDOM).ln_1p();
-        ([x + a * u, y + b * u + c * v], -(2.0 * PI * a * c).ln() - fall)
-    }
-
-    /// Takes the moments of the points under their ratios, tempered until a quarter of the points
-    /// count. Tells whether that took no tempering.
-    fn move_towards(&mut self, points: &[[f64; 2]], ln_ratios: &[f64]) -> bool {
-        let top = ln_ratios.iter().copied().fold(f64::MIN, f64::max);
-        let tempered = |power: f64| -> Vec<f64> {
-            ln_ratios.iter().map(|ln| (power * (ln - top)).exp()).collect()
-        };
-        let is_even = |weights: &Vec<f64>| {
-            let squares: f64 = weights.iter().map(|weight| weight * weight).sum();
-            weights.iter().sum::<f64>().powi(2) > 0.25 * points.len() as f64 * squares
-        };
-        let powers = (0..80).map(|step| tempered(0.6_f64.powi(step)));
-        let Some((step, weights)) = powers.enumerate().find(|(_, weights)| is_even(weights)) else {
-            // Most points lie where the prior is zero.
-            self.root = self.root.map(|entry| 0.5 * entry);
-            return false;
-        };
-        let total: f64 = weights.iter().sum();
-        let mean_of = |of: &dyn Fn(&[f64; 2]) -> f64| {
-            points.iter().zip(&weights).map(|(point, weight)| weight * of(point)).sum::<f64>()
-                / total
-        };
-        let centre = [0, 1].map(|axis| mean_of(&|point| point[axis]));
-        let [xx, xy, yy] = [(0, 0), (0, 1), (1, 1)]
-            .map(|(j, k)| mean_of(&|point| (point[j] - centre[j]) * (point[k] - centre[k])));
-        let across = xy / xx.sqrt();
-        *self = Self {
-            centre,
-            root: [xx.sqrt(), across, (yy - across * across).max(1e-6 * yy).sqrt()],
-        };
-        step == 0
-    }
 }

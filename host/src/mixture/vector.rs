@@ -8,14 +8,14 @@ const ROUNDER: f64 = 6_755_399_441_055_744.0;
 
 /// Runs `work`, which must be `#[inline(always)]`, compiled for the processor's widest vectors.
 #[inline(always)]
-pub(super) fn dispatch<T>(work: impl FnOnce() -> T) -> T {
+pub(crate) fn dispatch<T>(work: impl FnOnce() -> T) -> T {
     // Without the `FnOnce` bound, a closure is called through a shim that may not be inlined.
     pulp::Arch::new().dispatch(work)
 }
 
 /// eˣ, with x held to ±700.
 #[inline(always)]
-pub(super) fn exp(x: f64) -> f64 {
+pub(crate) fn exp(x: f64) -> f64 {
     let x = x.clamp(-700.0, 700.0);
     let rounded = x * LOG2_E + ROUNDER;
     let r = x - (rounded - ROUNDER) * LN_2;
@@ -26,7 +26,7 @@ pub(super) fn exp(x: f64) -> f64 {
 
 /// ln x, for a positive, normal x.
 #[inline(always)]
-pub(super) fn ln(x: f64) -> f64 {
+pub(crate) fn ln(x: f64) -> f64 {
     let exponent = x.to_bits().wrapping_add(1.0_f64.to_bits() - FRAC_1_SQRT_2.to_bits()) >> 52;
     let near_one = f64::from_bits(x.to_bits().wrapping_sub(exponent.wrapping_sub(1023) << 52));
     let z = (near_one - 1.0) / (near_one + 1.0);
@@ -37,7 +37,7 @@ pub(super) fn ln(x: f64) -> f64 {
 
 /// ln(1 + x), for x from 0 to 1.
 #[inline(always)]
-pub(super) fn ln_1p(x: f64) -> f64 {
+pub(crate) fn ln_1p(x: f64) -> f64 {
     let z = x / (2.0 + x);
     2.0 * z
         * reciprocal_series(
@@ -68,13 +68,13 @@ fn fold_lanes(values: &[f64], start: f64, join: impl Fn(f64, f64) -> f64) -> f64
 }
 
 #[inline(always)]
-pub(super) fn sum(values: &[f64]) -> f64 {
+pub(crate) fn sum(values: &[f64]) -> f64 {
     fold_lanes(values, 0.0, |sum, value| sum + value)
 }
 
 /// Turns logarithms of weights into weights that sum to 1.
 #[inline(always)]
-pub(super) fn softmax(values: &mut [f64]) {
+pub(crate) fn softmax(values: &mut [f64]) {
     let top = fold_lanes(values, f64::MIN, |top, value| if value > top { value } else { top });
     // The floor keeps products of weights clear of subnormals, which are slow.
     values.iter_mut().for_each(|value| *value = exp((*value - top).max(-300.0)));
@@ -82,7 +82,7 @@ pub(super) fn softmax(values: &mut [f64]) {
 }
 
 #[inline(always)]
-pub(super) fn normalise(values: &mut [f64]) {
+pub(crate) fn normalise(values: &mut [f64]) {
     let total = sum(values);
     values.iter_mut().for_each(|value| *value /= total);
 }
