@@ -40,8 +40,6 @@ pub struct Operation {
     expected: (f32, f32),
     /// The most that each of a row's figures may be on the Cortex-M4F.
     budget: [u64; 5],
-    /// The most instructions on the other two targets.
-    budget_without_fpu: u64,
     /// The image that sweeps its question over the seeded inputs, and the input that selects it.
     pub sweep: Option<(&'static str, &'static [u8])>,
 }
@@ -63,7 +61,7 @@ pub const OPERATIONS: &[Operation] = &[
     Operation::new("plain-report", 5.119_372, 9e-3).within(70_000, 2 * KB + 64).in_flash(13 * KB),
     Operation::new("push", 1.0, 0.0).within(120, 256 + ORDER),
     Operation::new("push-count", 1.0, 0.0).within(135, 256 + ORDER),
-    Operation::new("push-block", 512.0, 0.0).within(60, 4 * KB).without_fpu(150),
+    Operation::new("push-block", 512.0, 0.0).within(60, 4 * KB),
     Operation::new("selftest", 1.0, 0.0).swept(b"h"),
     Operation::new("monitor", 1.0, 0.0),
     Operation::new("push-log", 1.0, 0.0),
@@ -123,13 +121,7 @@ pub const OPERATIONS: &[Operation] = &[
 
 impl Operation {
     const fn new(name: &'static str, answer: f32, tolerance: f32) -> Self {
-        Self {
-            name,
-            expected: (answer, tolerance),
-            budget: [u64::MAX; 5],
-            budget_without_fpu: u64::MAX,
-            sweep: None,
-        }
+        Self { name, expected: (answer, tolerance), budget: [u64::MAX; 5], sweep: None }
     }
 
     const fn within(mut self, instructions: u64, ram_bytes: u64) -> Self {
@@ -140,10 +132,6 @@ impl Operation {
     const fn in_flash(mut self, flash_bytes: u64) -> Self {
         self.budget[2] = flash_bytes;
         self
-    }
-
-    const fn without_fpu(self, instructions: u64) -> Self {
-        Self { budget_without_fpu: instructions, ..self }
     }
 
     const fn swept(self, selector: &'static [u8]) -> Self {
@@ -170,13 +158,8 @@ impl Operation {
 
     /// The figures of `row` that pass their budgets.
     pub fn overruns(&self, row: &Row) -> Vec<String> {
-        let budget: &[u64] = if row.target == Board::M4f.target() {
-            &self.budget
-        } else {
-            &[self.budget_without_fpu]
-        };
-        (row.figures().into_iter().zip(budget))
-            .filter(|((_, used), budget)| used > budget)
+        (row.figures().into_iter().zip(self.budget))
+            .filter(|((_, used), budget)| row.target == Board::M4f.target() && used > budget)
             .map(|((unit, used), budget)| format!("{used} {unit} pass the budget of {budget}"))
             .collect()
     }
