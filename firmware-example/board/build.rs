@@ -14,7 +14,7 @@ fn main() {
     let target = env::var("TARGET").expect("cargo sets TARGET");
     let (board, flash, ram, ram_kb, regions) = match target.as_str() {
         "thumbv7em-none-eabihf" => ("mps2", 0, 0x2000_0000, 64, ""),
-        "thumbv6m-none-eabi" => ("microbit", 0, 0x2000_0000, 16, ""),
+        "thumbv6m-none-eabi" => ("microbit", 0, 0x2000_0000, 32, ""),
         "riscv32imac-unknown-none-elf" => {
             ("virt", 0x8000_0000_u32, 0x8010_0000_u32, 64, RISCV_REGIONS)
         }

@@ -43,7 +43,7 @@ impl Board {
     pub(crate) fn qemu(self) -> (&'static str, &'static [&'static str]) {
         match self {
             Self::M4f => ("qemu-system-arm", &["-machine", "mps2-an386"]),
-            // Tests and benchmarks link more RAM than the real board has. The examples do not.
+            // The images link more RAM than the real board has, and their memory maps limit them.
             Self::M0 => (
                 "qemu-system-arm",
                 &["-machine", "microbit", "-global", "nrf51-soc.sram-size=1048576"],

@@ -1,9 +1,9 @@
-//! The BBC micro:bit's nRF51822: a Cortex-M0 with no FPU.
+//! The micro:bit's nRF51822, a Cortex-M0 with no FPU, in its variant with 32 KB of RAM.
 
 use crate::{Register, sleep};
 
 /// The RAM that the application is linked with.
-pub const RAM_KB: usize = 16;
+pub const RAM_KB: usize = 32;
 
 const UART_START_RX: Register<u32> = Register::at(0x4000_2000);
 const UART_START_TX: Register<u32> = Register::at(0x4000_2008);
