@@ -61,8 +61,8 @@ struct Document {
     scale: Link,
     method: Method,
     units: usize,
-    #[serde(flatten)]
-    values: Histogram,
+    edges: Vec<f64>,
+    weights: Vec<f64>,
     near_zero: f64,
     ln_sigma: Option<Sigmas>,
 }
@@ -70,12 +70,12 @@ struct Document {
 #[derive(Serialize, Deserialize)]
 struct Sigmas {
     of_one_reading: bool,
-    #[serde(flatten)]
-    values: Histogram,
+    edges: Vec<f64>,
+    weights: Vec<f64>,
 }
 
-/// An atom at zero is a bin whose edges are both 0.
-#[derive(Serialize, Deserialize)]
+/// An atom at zero is a bin whose edges are both 0. It is not flattened into the document, which
+/// fails where any crate of a program turns on `arbitrary_precision` in `serde_json`.
 struct Histogram {
     edges: Vec<f64>,
     weights: Vec<f64>,
@@ -138,12 +138,12 @@ impl Saved {
         } else if version != VERSION {
             return Err(SavedError::Version(version));
         }
-        let Document { scale: link, method, units, values, near_zero, ln_sigma, .. } =
+        let Document { scale: link, method, units, edges, weights, near_zero, ln_sigma, .. } =
             serde_json::from_str(text)?;
-        let population = values.population(link == Link::Linear)?;
+        let population = Histogram { edges, weights }.population(link == Link::Linear)?;
         population.bins().check_within(link.range())?;
-        let sigmas = |Sigmas { of_one_reading, values }| {
-            let sigmas = values.population(false)?;
+        let sigmas = |Sigmas { of_one_reading, edges, weights }| {
+            let sigmas = Histogram { edges, weights }.population(false)?;
             sigmas.bins().check_within((-300.0, 300.0)).map(|()| (sigmas, of_one_reading))
         };
         Ok(Self {
@@ -158,17 +158,19 @@ impl Saved {
 
     /// The text of its JSON file.
     pub fn to_json(&self) -> String {
-        let sigmas = |(sigmas, of_one_reading): &(Population<'_>, bool)| Sigmas {
-            of_one_reading: *of_one_reading,
-            values: Histogram::of(sigmas),
+        let sigmas = |(sigmas, of_one_reading): &(Population<'_>, bool)| {
+            let Histogram { edges, weights } = Histogram::of(sigmas);
+            Sigmas { of_one_reading: *of_one_reading, edges, weights }
         };
+        let Histogram { edges, weights } = Histogram::of(&self.population);
         let document = Document {
             format: FORMAT.into(),
             version: VERSION,
             scale: self.link,
             method: self.method,
             units: self.units,
-            values: Histogram::of(&self.population),
+            edges,
+            weights,
             near_zero: self.near_zero,
             ln_sigma: self.sigmas.as_ref().map(sigmas),
         };
