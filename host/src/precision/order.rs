@@ -52,7 +52,7 @@ impl NoiseChange {
     /// The likeliest change in variance, if it is beyond chance. `step` is the display's, or zero.
     pub(super) fn find(values: &[f64], step: f64) -> Option<Self> {
         let count = values.len();
-        let squares = (count >= 3 * SHORTEST).then(|| shocks(values, step))?;
+        let (squares, lag_1) = (count >= 3 * SHORTEST).then(|| shocks(values, step))?;
         let (total, n) = (squares.iter().sum::<f64>(), count as f64);
         let stride = count.div_ceil(5000);
         let sums = squares.chunks(stride).scan((0, 0.0), |(place, sum), chunk| {
@@ -73,7 +73,9 @@ impl NoiseChange {
         };
         let (before, after) = squares.split_at(place);
         let tails = ((relative(before) + relative(after)) / (2.0 * n)).max(1.0);
-        let ratios = deviances.iter().map(|(_, deviance)| (0.5 * deviance / tails).exp());
+        // A moving average uses each shock twice, as it enters and as it leaves: 1 + 2 (1/2)^2.
+        let chance = tails * (1.0 + 0.5 * lag_1 * lag_1);
+        let ratios = deviances.iter().map(|(_, deviance)| (0.5 * deviance / chance).exp());
         (ratios.sum::<f64>() / deviances.len() as f64 > EVIDENCE).then(|| {
             let sd = |part: &[f64]| {
                 let Moments { count, squares, .. } = part.iter().copied().collect();
@@ -85,9 +87,9 @@ impl NoiseChange {
     }
 }
 
-/// The squares of what each reading adds to the one before it. The largest few are cut down, so
-/// that a glitch is no change.
-fn shocks(values: &[f64], step: f64) -> Vec<f64> {
+/// The squares of what each reading adds to the one before it, and the two's correlation. The
+/// largest few are cut down, so that a glitch is no change.
+fn shocks(values: &[f64], step: f64) -> (Vec<f64>, f64) {
     let steps = values.windows(2).map(|pair| (pair[1] - pair[0]).abs());
     let (reach, start) = (4.0 * quantile(steps, 0.75), values.iter().take(WINDOW).copied());
     let mut mean = quantile(start, 0.5);
@@ -107,7 +109,7 @@ fn shocks(values: &[f64], step: f64) -> Vec<f64> {
     let ceiling =
         quantile(shocks.iter().copied(), f64::min(0.99, 1.0 - 2.0 / (values.len() - 1) as f64));
     shocks.iter_mut().for_each(|shock| *shock = shock.min(ceiling));
-    shocks
+    (shocks, lag_1)
 }
 
 /// Of at least one value, by an even sample of up to 10,000.
