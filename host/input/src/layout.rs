@@ -135,8 +135,12 @@ impl Layout {
                 && !names.iter().any(|own| own.eq_ignore_ascii_case(name))
         };
         let (form, columns) = if wanted.iter().any(is_stacked) {
+            // Rising numbers with a unit are readings too, unless their label names a time.
             let stacked =
-                names.into_iter().enumerate().filter(|&(at, _)| columns[at].kind == Kind::Numbers);
+                names.into_iter().enumerate().filter(|(at, name)| match columns[*at].kind {
+                    Kind::Index => columns[*at].is_aside && !words::names_time(name),
+                    kind => kind == Kind::Numbers,
+                });
             let columns = columns::profiles(
                 &["label".into(), "value".into()],
                 &[],

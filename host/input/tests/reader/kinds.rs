@@ -345,6 +345,9 @@ fn labels_of_logs_and_units_of_groups() {
         (&data.numbers[0].values[..], &data.labels[0].names[..]),
         (&[1.5, 20.0, 1.6, 21.0][..], &["a".into(), "b".into()][..])
     );
+    let rising = Table::from_text("a: 1.5 V\nb: 20 mA\na: 1.6 V\nb: 45 mA").unwrap();
+    let data = rising.read(&Query::new().readings(None, Domain::Real).by(["label"])).unwrap();
+    assert_eq!(data.numbers[0].values, [1.5, 20.0, 1.6, 45.0]);
     let both = log
         .read(&Query::new().number("a", Domain::Real).number("b", Domain::Real).gaps(Gaps::Keep))
         .unwrap();
