@@ -3,10 +3,22 @@
 use crate::session::{accepted, all_figures, assert_close, figures};
 use bayeslet::input::Table;
 use bayeslet_core::mixture::{
-    Bins, FittedPopulation, Measurements, Npmle, Part, Population, Settings,
+    Bins, FittedPopulation, Measurements, Npmle, Part, Population, Settings, Stream,
 };
 use bayeslet_core::wire::{self, Record};
 use bayeslet_tests::{Board, in_checkout, script};
+
+fn population_of_stream<const CELLS: usize>(
+    estimates: &[f32],
+    errors: &[f32],
+    bins: Bins,
+) -> FittedPopulation {
+    let mut stream = Stream::<CELLS>::new(bins);
+    estimates.iter().zip(errors).for_each(|(&estimate, &se)| stream.push(estimate, se).unwrap());
+    let (data, mut npmle) = (stream.smoothed(), Npmle::<70, 32>::new());
+    npmle.solver().solve(&data, None, Settings::DEFAULT).unwrap();
+    data.population(npmle.weights()).unwrap()
+}
 
 #[test]
 fn each_board_agrees_with_the_host() {
@@ -23,6 +35,10 @@ fn each_board_agrees_with_the_host() {
         let (smoothed, mut smooth) = (data.smoothed().unwrap(), Npmle::<70, 32>::new());
         smooth.solver().solve(&smoothed, None, Settings::DEFAULT).unwrap();
         let fitted = smoothed.population(smooth.weights()).unwrap();
+        let streamed = match board {
+            Board::M0 => population_of_stream::<64>(&estimates, &errors, bins),
+            _ => population_of_stream::<128>(&estimates, &errors, bins),
+        };
 
         let log = accepted(board, script::effects(units).unwrap()).log;
         let fit = figures(&log, "KKT gap");
@@ -31,15 +47,13 @@ fn each_board_agrees_with_the_host() {
         let shrunk = all_figures(&log, "result");
         assert_eq!(shrunk.len(), 5);
         for (unit, line) in shrunk.iter().enumerate() {
-            let host = fitted.population().shrink(estimates[unit], errors[unit], 0.95).unwrap();
-            let expected = [estimates[unit], host.mean, host.lower, host.upper].map(f64::from);
-            // The firmware's population is that of a stream, and the host's of the units themselves.
-            assert_close(
-                line,
-                &expected,
-                0.03 * f64::from(errors[unit]),
-                &format!("unit {unit} on {board:?}"),
-            );
+            let [exact, streamed] = [&fitted, &streamed].map(|fitted| {
+                fitted.population().shrink(estimates[unit], errors[unit], 0.95).unwrap()
+            });
+            let (se, name) = (f64::from(errors[unit]), format!("unit {unit} on {board:?}"));
+            let expected = [estimates[unit], streamed.mean, streamed.lower, streamed.upper];
+            assert_close(line, &expected.map(f64::from), 0.03 * se, &name);
+            assert_close(&line[1..], &[exact.mean.into()], 0.03 * se, &name);
         }
         if units == 1500 {
             let atoms = all_figures(&log, "at").into_iter().filter(|atom| atom[1] > 1e-3);

@@ -20,10 +20,10 @@ fn three_inputs_are_tested_summarised_and_watched() {
     let image = build::sampler().unwrap();
     assert_eq!(image.evidence_of(Fault::Allocator), [""; 0]);
     assert_eq!(image.evidence_of(Fault::DoublePrecision), [""; 0]);
-    // At 32 ns an instruction, the interrupt keeps about the pace that it would on the real board.
+    // At 64 ns an instruction, as on a 16 MHz part, a report outlasts the time between two blocks.
     let outcome = Emulator::new(&image)
         .time_limit(Duration::from_secs(60))
-        .nanoseconds_per_instruction(32)
+        .nanoseconds_per_instruction(64)
         .run([])
         .unwrap();
     let log = &outcome.log;
