@@ -23,7 +23,7 @@ pub(crate) struct Profile {
     /// Whether it rises in even steps.
     is_steady: bool,
     /// Whether its cells have units or are few, or it stands apart beyond an empty column.
-    is_aside: bool,
+    pub is_aside: bool,
     /// Whether it holds labels that rows share, as those of runs are.
     pub is_factor: bool,
     holds_units: bool,
