@@ -55,7 +55,7 @@ fn data_that_cannot_answer_say_why() {
         ("new runs\n<1", "no censored readings"),
         ("new runs\n1\n2\nreport", "too few runs"),
         ("bins 0 1 10\ndeconvolve", "no units"),
-        (&format!("bins 0 1 10\n{}", "unit 1 1\n".repeat(301)), "the batch is full"),
+        ("bins 0 1 10\nunit 1 1\nshrink 1 1", "needs `deconvolve`"),
     ] {
         let outcome = run(Board::M0, input);
         assert_eq!(outcome.status, 2, "{input}");
