@@ -16,7 +16,7 @@ use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 /// An input is named `KIND-ROWS.csv`, and is made when first needed.
-const COMMANDS: [&str; 29] = [
+const COMMANDS: [&str; 35] = [
     "precision readings-6.csv",
     "precision readings-6.csv --limit 0.3 --report out.html",
     "precision readings-6.csv --resolution 0.01",

@@ -1,6 +1,6 @@
 # Fits nested factors with lme4, and bootstraps the intervals of their SDs.
-# Arguments: a CSV file, its factors as in "site/day", and the number of samples.
-# Prints the seconds taken, then the estimate and the interval of the repeatability.
+# Arguments: a CSV file, its factors as in "site/day", and how many samples.
+# Prints the seconds taken, then the repeatability and its interval.
 suppressPackageStartupMessages(library(lme4))
 arguments <- commandArgs(trailingOnly = TRUE)
 readings <- read.csv(arguments[1], stringsAsFactors = TRUE)

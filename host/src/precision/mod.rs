@@ -50,6 +50,7 @@ pub use sample::{Design, Sample};
 pub use stability::{Average, Stability, StabilityOptions, stability};
 
 pub(crate) use device::worth;
+#[cfg(feature = "report")]
 pub(crate) use doubts::two_digits;
 pub(crate) use model::{Sampled, cv};
 pub(crate) use nuts::Moments;

@@ -212,7 +212,9 @@ fn explain(path: &Path, error: input::Error) -> anyhow::Error {
         Cell { problem: CellProblem::AmbiguousMark | CellProblem::AmbiguousComma, .. } => {
             "\nSay which mark is the decimal one, with --decimal point or --decimal comma."
         }
-        Cell { problem: CellProblem::NotANumber, text, .. } if text.contains(char::is_numeric) && !text.contains('#') => {
+        Cell { problem: CellProblem::NotANumber, text, .. }
+            if text.contains(char::is_numeric) && !text.contains('#') =>
+        {
             "\nWrite it as a plain number, or as NA to skip its row."
         }
         Cell { problem: CellProblem::NotANumber, text, .. }
