@@ -1,6 +1,7 @@
 //! The posterior under a logistic Gaussian process: the weights are in proportion to e^f, for a
 //! Matérn process f along the bins whose amplitude and length scale are sampled too.
 
+mod bend;
 mod frame;
 mod layout;
 mod matern;
@@ -8,6 +9,7 @@ mod target;
 
 use std::sync::Arc;
 
+use self::bend::{Bend, Slopes};
 use self::frame::{Frame, Placement};
 pub(super) use self::layout::Layout;
 use self::matern::Matern;
@@ -21,6 +23,7 @@ use crate::mcmc::{self, Draws, LogDensity, Sampling};
 pub(super) struct GaussianProcess<'a> {
     target: Target<'a>,
     frame: Arc<Frame>,
+    bend: Option<Arc<Bend>>,
     placement: Placement,
     by_f: Vec<f64>,
 }
@@ -68,12 +71,20 @@ impl<'a> GaussianProcess<'a> {
         let frame = Frame::around(&mut target, points, process).ok_or_else(|| {
             mcmc::Error::Failed("the likelihood's curvature is not finite".into())
         })?;
+        let has_atom = target.layout.steps() < bins;
         Ok(Self {
+            bend: has_atom.then(|| Arc::new(Bend::around(points))),
             target,
             frame: Arc::new(frame),
             placement: Placement::new(bins),
             by_f: vec![0.0; bins],
         })
+    }
+
+    /// Sets f from a position. Returns the process, and the slopes of any bend.
+    fn place(&mut self, position: &[f64]) -> (Matern, Option<Slopes>) {
+        let process = self.frame.place(position, &mut self.placement);
+        (process, self.bend.as_ref().map(|bend| bend.apply(&mut self.placement.f)))
     }
 }
 
@@ -89,14 +100,17 @@ impl LogDensity for GaussianProcess<'_> {
     }
 
     fn ln_density(&mut self, position: &[f64], gradient: &mut [f64]) -> f64 {
-        let process = self.frame.place(position, &mut self.placement);
-        let density = self.target.ln_density(&self.placement.f, process, &mut self.by_f);
+        let (process, slopes) = self.place(position);
+        let mut density = self.target.ln_density(&self.placement.f, process, &mut self.by_f);
+        if let Some((bend, slopes)) = self.bend.as_ref().zip(slopes) {
+            density.ln += bend.pull_back(slopes, &mut self.by_f);
+        }
         self.frame.pull_back(process, &mut self.placement, &self.by_f, density, gradient)
     }
 
     /// The weights, and then ln σ and ln κ.
     fn record(&mut self, position: &[f64], quantities: &mut Vec<f64>) {
-        let process = self.frame.place(position, &mut self.placement);
+        let (process, _) = self.place(position);
         quantities.extend_from_slice(self.target.weights(&self.placement.f));
         quantities.extend([process.ln_noise, process.ln_decay]);
     }
@@ -126,7 +140,7 @@ impl LogDensity for Pilot<'_> {
     }
 
     fn record(&mut self, position: &[f64], quantities: &mut Vec<f64>) {
-        let process = self.0.frame.place(position, &mut self.0.placement);
+        let (process, _) = self.0.place(position);
         quantities.extend_from_slice(&self.0.placement.f);
         quantities.extend([process.ln_noise, process.ln_decay]);
     }
