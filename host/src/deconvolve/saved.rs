@@ -33,17 +33,17 @@ pub struct Saved {
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say what each variant and field means")]
 pub enum SavedError {
-    #[error("cannot read the population: {0}")]
+    #[error("cannot read the population")]
     Read(#[from] io::Error),
     #[error("the file is over {FILE_LIMIT} bytes long, so it is no saved population")]
     TooLong,
-    #[error("this is no population, as `bayeslet deconvolve --save-population` writes them: {0}")]
+    #[error("this is no population, as `bayeslet deconvolve --save-population` writes them")]
     Syntax(#[from] serde_json::Error),
     #[error("the format is {0:?}, where a saved population has {FORMAT:?}")]
     Format(String),
     #[error("the population has version {0}, and this release of bayeslet reads version {VERSION}")]
     Version(u32),
-    #[error("the population is impossible: {0}")]
+    #[error("the population is impossible")]
     Impossible(#[from] mixture::Error),
 }
 
