@@ -288,3 +288,12 @@ fn ranks_hold_the_true_ones_among_few_units_and_many() {
         assert!((0.85..0.97).contains(&share), "{units}: {share}");
     }
 }
+
+/// Its peak and an atom explain the same units, so the sampler must trade one for the other.
+#[test]
+fn many_units_that_peak_at_zero_converge_soon() {
+    let sample = Population::named("heavy-tailed").simulate(30_000, 3);
+    let fit = sample.fit(&Options::default());
+    let diagnostics = &fit.posterior().unwrap().diagnostics;
+    assert!(fit.converged() && diagnostics.draws <= 4000, "{diagnostics:?}");
+}
