@@ -8,14 +8,14 @@ use bayeslet_core::mixture::{
 use bayeslet_core::wire::{self, Record};
 use bayeslet_tests::{Board, in_checkout, script};
 
-fn population_of_stream<const CELLS: usize>(
+fn population_of_stream<const CELLS: usize, const ATOMS: usize>(
     estimates: &[f32],
     errors: &[f32],
     bins: Bins,
 ) -> FittedPopulation {
     let mut stream = Stream::<CELLS>::new(bins);
     estimates.iter().zip(errors).for_each(|(&estimate, &se)| stream.push(estimate, se).unwrap());
-    let (data, mut npmle) = (stream.smoothed(), Npmle::<70, 32>::new());
+    let (data, mut npmle) = (stream.smoothed(), Npmle::<70, ATOMS>::new());
     npmle.solver().solve(&data, None, Settings::DEFAULT).unwrap();
     data.population(npmle.weights()).unwrap()
 }
@@ -36,8 +36,8 @@ fn each_board_agrees_with_the_host() {
         smooth.solver().solve(&smoothed, None, Settings::DEFAULT).unwrap();
         let fitted = smoothed.population(smooth.weights()).unwrap();
         let streamed = match board {
-            Board::M0 => population_of_stream::<64>(&estimates, &errors, bins),
-            _ => population_of_stream::<128>(&estimates, &errors, bins),
+            Board::M0 => population_of_stream::<64, 16>(&estimates, &errors, bins),
+            _ => population_of_stream::<128, 40>(&estimates, &errors, bins),
         };
 
         let log = accepted(board, script::effects(units).unwrap()).log;
@@ -52,7 +52,7 @@ fn each_board_agrees_with_the_host() {
             });
             let (se, name) = (f64::from(errors[unit]), format!("unit {unit} on {board:?}"));
             let expected = [estimates[unit], streamed.mean, streamed.lower, streamed.upper];
-            assert_close(line, &expected.map(f64::from), 0.03 * se, &name);
+            assert_close(line, &expected.map(f64::from), 1e-3 * se, &name);
             assert_close(&line[1..], &[exact.mean.into()], 0.03 * se, &name);
         }
         if units == 1500 {
