@@ -149,17 +149,22 @@ impl<F: Real> Flank<F> {
         ]
     }
 
-    /// How far from the start the flank has gathered `mass`, by Newton's method.
+    /// How far from the start the flank has gathered `mass`.
     #[inline(never)]
     fn reach(self, mass: F) -> F {
         let tolerance = F::EPSILON.at_least(F::of(1e-12)) * F::of(1e3);
         let left = if self.is_short() { None } else { Some(self.start.mills() - mass) };
-        let mut gathered = self.cut(F::ZERO);
+        let (mut gathered, mut density) = (self.cut(F::ZERO), F::ONE);
         for _ in 0..20 {
-            let density = gathered.density_at_end();
             let step = match left {
-                None => (mass - gathered.mass()) / density,
-                // On the logarithm of the tail that is left, which is nearly linear.
+                // The series that inverts the mass, to its third power.
+                None => {
+                    let (plain, z) =
+                        ((mass - gathered.mass()) / density, self.start + gathered.length);
+                    let third = plain * (F::ONE + F::of(2.0) * z * z) / F::of(6.0);
+                    plain * (F::ONE + plain * (F::of(0.5) * z + third))
+                }
+                // Newton's method on the logarithm of the tail that is left, which is nearly linear.
                 Some(left) => {
                     let mills = (self.start + gathered.length).mills();
                     let least = mass * F::EPSILON;
@@ -167,9 +172,13 @@ impl<F: Real> Flank<F> {
                 }
             };
             gathered = self.cut((gathered.length + step).at_least(F::ZERO));
-            if step.abs() <= tolerance * gathered.length {
+            // What a step of the series leaves is its fourth power.
+            let size = step.abs() / gathered.length;
+            let miss = if left.is_none() { size * size * (size * size) } else { size };
+            if step == F::ZERO || miss <= tolerance {
                 break;
             }
+            density = gathered.density_at_end();
         }
         gathered.length
     }
