@@ -51,7 +51,7 @@ pub use likelihood::{Likelihood, Matrix};
 pub use measurements::Measurements;
 pub use memory::{Npmle, Solver, State};
 pub use outcome::{Outcome, Settings, Status};
-pub use population::{Part, Population};
+pub use population::{Part, Population, tiny_effects};
 pub use shrink::Shrunk;
 pub use smooth::{Smoothed, Smoothing};
 pub use stream::Stream;

@@ -5,6 +5,8 @@ use crate::math::{Real, normal};
 
 /// The share of the weight at zero that may be exact nulls, if the fit could not tell.
 const MAY_BE_NULL: f32 = 0.9;
+/// The SD of the effects that an atom may stand for, over the distance within which they are near zero.
+const TINY: f32 = 0.6;
 /// Distances and SDs up to this many standard errors have squares within `f32`.
 const SCALE_LIMIT: f32 = 1e15;
 
@@ -38,8 +40,9 @@ pub struct Part<F = f32> {
 pub struct Population<'a, F = f32> {
     /// The normals.
     pub parts: &'a [Part<F>],
-    /// Parts within about this distance of zero may really be exact nulls, which the fit could not
-    /// tell. Signs allow for that. Zero takes the parts as they are.
+    /// The fit could not tell values within about this distance of zero from exact nulls. If there is
+    /// an atom at zero, intervals allow for its being tiny effects. If not, signs allow for nulls.
+    /// Zero takes the parts as they are.
     pub near_zero: F,
 }
 
@@ -69,6 +72,10 @@ impl<'a, F: Real> Population<'a, F> {
         if (lower > F::ZERO || upper < F::ZERO) && unit.false_sign_rate() > tail {
             (lower, upper) = (lower.at_most(F::ZERO), upper.at_least(F::ZERO));
         }
+        let null = unit.beyond(F::ONE, F::ZERO).1;
+        if let Some([low, high]) = tiny_effects([estimate, se], self.near_zero, null, tail) {
+            (lower, upper) = (lower.at_most(low), upper.at_least(high));
+        }
         let shrunk = Shrunk { mean, sd, lower: lower.at_most(upper), upper };
         if (upper - lower + mean + sd).is_finite() { Ok(shrunk) } else { Err(Error::OutOfScale(0)) }
     }
@@ -87,6 +94,26 @@ impl<'a, F: Real> Population<'a, F> {
             Err(Error::Estimate(0))
         }
     }
+}
+
+/// The least interval for a unit that is exactly zero with the probability `null`, and that may leave
+/// out `tail` on each side. `None` if nulls ask for none.
+///
+/// Data cannot tell an atom from a narrow bump, whose values an interval that ends at zero would just
+/// miss. So the atom is taken as a normal with an SD of 0.6 times [`near_zero`](Population::near_zero).
+pub fn tiny_effects<F: Real>(
+    [estimate, se]: [F; 2],
+    near_zero: F,
+    null: F,
+    tail: F,
+) -> Option<[F; 2]> {
+    if !(near_zero > F::ZERO && null > tail) {
+        return None;
+    }
+    let ratio = (F::of(TINY) * near_zero / se).at_most(F::of(1e9));
+    let kept = ratio * ratio / (F::ONE + ratio * ratio);
+    let reach = -normal::quantile(tail / null) * se * kept.sqrt();
+    Some([kept * estimate - reach, kept * estimate + reach])
 }
 
 /// A result under a population. Its posterior has a normal for each part.
@@ -217,20 +244,30 @@ impl<'a, F: Real> Unit<'a, F> {
     }
 
     fn false_sign_rate(&self) -> F {
-        let ((below, at, _), (above, ..)) =
-            (self.beyond(-F::ONE, F::ZERO), self.beyond(F::ONE, F::ZERO));
-        let rate = at + below.at_most(above);
         let near_zero = self.population.near_zero;
-        if near_zero == F::ZERO {
-            return rate.at_most(F::ONE);
-        }
-        // The posterior weight of the rest, and the prior weight that is moved onto zero.
-        let (mut rest, mut moved) = (F::ZERO, F::ZERO);
+        // The posterior weight of what stays, and the prior weight that is moved onto zero.
+        let ([mut below, mut at, mut above], mut rest, mut moved) =
+            ([F::ZERO; 3], F::ZERO, F::ZERO);
         for part in self.prior() {
-            let z = (part.center / near_zero).abs().at_most(F::of(20.0));
-            let share = F::of(MAY_BE_NULL) * (F::of(-0.5) * z * z).exp();
-            rest += self.given(part).weight * (F::ONE - share);
-            moved += part.weight * share;
+            let Part { weight, center, sd } = self.given(part);
+            let is_near = center.abs() < F::of(12.0) * sd;
+            let across = if is_near { weight * normal::cdf(-center.abs() / sd) } else { F::ZERO };
+            match center {
+                _ if center == F::ZERO && sd == F::ZERO => at += weight,
+                _ if center > F::ZERO => {
+                    (below, above) = (below + across, above + (weight - across))
+                }
+                _ => (below, above) = (below + (weight - across), above + across),
+            }
+            let z = part.center / near_zero;
+            let is_moved = z.abs() < F::of(8.0);
+            let share =
+                if is_moved { F::of(MAY_BE_NULL) * (F::of(-0.5) * z * z).exp() } else { F::ZERO };
+            (rest, moved) = (rest + weight * (F::ONE - share), moved + part.weight * share);
+        }
+        let rate = at + below.at_most(above);
+        if moved == F::ZERO || at > F::ZERO {
+            return rate.at_most(F::ONE);
         }
         let null = self.given(&Part { weight: moved, center: F::ZERO, sd: F::ZERO }).weight;
         let null = (null / (null + rest)).at_least(F::ZERO);

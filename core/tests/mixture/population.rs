@@ -52,6 +52,18 @@ fn a_unit_has_the_posterior_of_a_mixture_of_normals() {
     }
 }
 
+#[test]
+fn an_interval_allows_for_an_atom_being_tiny_effects() {
+    let parts = [[0.99, 0.0], [0.01, 50.0]].map(|[weight, sd]| Part { weight, center: 0.0, sd });
+    let [exact, near] = [0.0, 1.25].map(|near_zero| Population { parts: &parts, near_zero });
+    let [plain, found] = [exact, near].map(|population| population.shrink(0.5, 1.0, 0.95).unwrap());
+    assert_eq!((plain.lower, plain.upper, plain.mean), (0.0, 0.0, found.mean));
+    // Under Normal(0, 0.75), the posterior is Normal(0.18, 0.6).
+    assert_abs_diff_eq!(found.lower, 0.18 - 1.96 * 0.6, epsilon = 1e-3);
+    assert_abs_diff_eq!(found.upper, 0.18 + 1.96 * 0.6, epsilon = 1e-3);
+    assert_eq!(exact.false_sign_rate(3.0, 1.0), near.false_sign_rate(3.0, 1.0));
+}
+
 fn fit(data: &Smoothed) -> FittedPopulation {
     let mut npmle = Npmle::<70, 70>::new();
     assert_eq!(
@@ -203,6 +215,22 @@ fn a_stream_shrinks_as_the_exact_fit_does() {
             assert!(distances.iter().all(|&distance| distance < most), "{name}, {units} units");
         }
     }
+}
+
+#[test]
+fn a_very_wide_population_needs_more_cells_to_match_the_exact_fit_but_not_the_truth() {
+    let sample = Sample::new(SHAPES[2].1, 1500, 7);
+    let units = || sample.estimates.iter().zip(&sample.ses);
+    let mut roomy = Stream::<256>::new(sample.bins);
+    units().for_each(|(&estimate, &se)| roomy.push(estimate, se).unwrap());
+    let (exact, usual) = (sample.exact(), fit(&sample.stream(0..1500).smoothed()));
+    let distance = sample.distance(&fit(&roomy.smoothed()), &exact);
+    let [exact, usual] = [exact, usual].map(|fitted| {
+        let means = units().map(|(&y, &se)| fitted.population().shrink(y, se, 0.9).unwrap().mean);
+        means.zip(&sample.truths).map(|(mean, truth)| (mean - truth).powi(2)).sum::<f32>()
+    });
+    println!("| 256 cells | {distance:.3} | error with 128 | {:.3} |", usual / exact);
+    assert!(distance < 0.03 && usual < 1.01 * exact);
 }
 
 #[test]
