@@ -13,6 +13,7 @@ mod prior_table;
 #[cfg(feature = "report")]
 pub mod report;
 mod summary;
+mod versioned;
 
 pub use flag::{Flag, FlagKind};
 pub use summary::Summary;

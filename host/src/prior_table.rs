@@ -1,16 +1,18 @@
 //! A prior for sigma as a table: in a JSON file, as source code, and in a frame.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 
 use bayeslet_core::precision::{Prior, Scale, Table};
 use bayeslet_core::wire::{self, Record, SigmaPrior};
 use serde::{Deserialize, Serialize};
 
+use crate::versioned::{Format, Refusal};
+
 const FORMAT: &str = "bayeslet-sigma-prior";
 const VERSION: u32 = 1;
 const FILE_LIMIT: u64 = 1 << 20;
+const FILE: Format = Format { name: FORMAT, version: VERSION, most_bytes: FILE_LIMIT };
 
 /// A prior for sigma: the log density of ln sigma at equal steps, with straight tails beyond.
 ///
@@ -70,11 +72,16 @@ fn subject(scale: Scale) -> &'static str {
     }
 }
 
-/// The fields that every version has.
-#[derive(Deserialize)]
-struct Header {
-    format: String,
-    version: u32,
+impl From<Refusal> for TableError {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Read(error) => Self::Read(error),
+            Refusal::TooLong => Self::TooLong,
+            Refusal::Syntax(error) => Self::Syntax(error),
+            Refusal::Format(format) => Self::Format(format),
+            Refusal::Version(version) => Self::Version(version),
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -107,24 +114,12 @@ impl PriorTable {
 
     /// Reads a JSON file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, TableError> {
-        let file = File::open(path)?;
-        let mut bytes = Vec::new();
-        if file.take(FILE_LIMIT + 1).read_to_end(&mut bytes)? as u64 > FILE_LIMIT {
-            return Err(TableError::TooLong);
-        }
-        Self::parse(&String::from_utf8_lossy(&bytes))
+        Self::parse(&FILE.read(path.as_ref())?)
     }
 
     /// Reads JSON text.
     pub fn parse(text: &str) -> Result<Self, TableError> {
-        let text = text.trim_start_matches('\u{feff}');
-        let Header { format, version } = serde_json::from_str(text)?;
-        if format != FORMAT {
-            return Err(TableError::Format(format));
-        } else if version != VERSION {
-            return Err(TableError::Version(version));
-        }
-        let Document { scale, first, step, ln_density, .. } = serde_json::from_str(text)?;
+        let Document { scale, first, step, ln_density, .. } = FILE.parse(text)?;
         Self::new(scale, Table { first, step, ln_density: &ln_density })
     }
 
