@@ -18,15 +18,23 @@ pub struct Summary {
 impl Summary {
     /// Summarises at least one draw, with a central interval that holds `level` of them.
     pub(crate) fn of_draws(mut draws: Vec<f64>, level: f64) -> Self {
-        draws.sort_unstable_by(f64::total_cmp);
         let mean = draws.iter().sum::<f64>() / draws.len() as f64;
-        Self::of_quantiles(Some(mean), |p| quantile(&draws, p), level)
+        // Only the two draws beside a quantile need be in their sorted places.
+        let of_unsorted = |p: f64| {
+            let below = (p * (draws.len() - 1) as f64) as usize;
+            let (.., above) = draws.select_nth_unstable_by(below, f64::total_cmp);
+            if !above.is_empty() {
+                above.select_nth_unstable_by(0, f64::total_cmp);
+            }
+            quantile(&draws, p)
+        };
+        Self::of_quantiles(Some(mean), of_unsorted, level)
     }
 
     /// The summary of a distribution with this mean and quantile function.
     pub(crate) fn of_quantiles(
         mean: Option<f64>,
-        quantile: impl Fn(f64) -> f64,
+        mut quantile: impl FnMut(f64) -> f64,
         level: f64,
     ) -> Self {
         let tail = (1.0 - level) / 2.0;

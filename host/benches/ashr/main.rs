@@ -31,7 +31,7 @@ const CASES: [Case; 17] = [
     ("accuracy", "spiky", 0.0, 1000, 0, 6),
     ("accuracy", "three-groups", 0.0, 1000, 0, 6),
     ("replicates", "large", 0.9, 1000, 2, 8),
-    ("replicates", "flat-top", 0.8, 1000, 3, 8),
+    ("replicates", "flat-top", 0.8, 1000, 3, 40),
     ("replicates", "lopsided", 0.5, 1000, 3, 4),
     ("speed", "spike", 0.0, 5000, 0, 5),
     ("speed", "large", 0.9, 5000, 0, 5),

@@ -12,7 +12,7 @@ use crate::mixture::Likelihoods;
 const PROBES: usize = 16;
 /// The SD of ln (L x)ᵢ above which a unit gets every draw. Below it, the mean weights misplace
 /// the unit's mean by at most that share of its SD, and in practice by much less.
-const SENSITIVE: f64 = 0.03;
+const SENSITIVE: f64 = 0.05;
 const BLOCK: usize = 256;
 
 /// Maps each block of units, in order, given its first unit and ln (L x)ᵢ up to a constant for

@@ -150,8 +150,22 @@ impl Fit {
     /// atoms blurred.
     pub fn predictive(&self) -> Result<Population<'_>, Error> {
         match &self.estimate {
-            Estimate::Npmle(npmle, _) => Ok(self.likelihoods().blurred(&npmle.weights)?.0),
+            Estimate::Npmle(npmle, _) => Ok(self.likelihoods().blurred(&npmle.weights)?),
             _ => Ok(self.population()),
+        }
+    }
+
+    /// The distance from zero within which the data cannot tell values from exact nulls. It is 0
+    /// where the prior rules those out.
+    pub fn near_zero(&self) -> f64 {
+        match &self.estimate {
+            Estimate::Saved(saved) => saved.near_zero,
+            Estimate::Posterior(_)
+                if self.population().null_share().is_none_or(|share| share == 0.0) =>
+            {
+                0.0
+            }
+            _ => self.likelihoods().near_zero(),
         }
     }
 

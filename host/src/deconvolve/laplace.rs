@@ -1,131 +1,130 @@
-//! Importance sampling from a Student-t around the posterior's mode.
+//! A Student-t that starts at the posterior's mode, and moves to where its bulk is.
 
-use std::fmt;
+use std::f64::consts::PI;
 
-use faer::Mat;
+use faer::linalg::solvers::Solve;
+use faer::{Col, ColRef, Mat, Side};
 use rand::RngExt;
-use rand::seq::SliceRandom;
 use rand_core::SeedableRng;
 use rand_distr::{ChiSquared, StandardNormal};
-use rand_xoshiro::Xoshiro256PlusPlus;
+use rand_xoshiro::Xoshiro256PlusPlus as Rng;
 
+use super::importance::{Proposals, Proposer, Weighted, tempered};
 use super::newton::{self, Surface};
-use crate::mcmc::{Diagnostics, Draws, ImportanceWeights, LogDensity, Run, Sampling};
+use super::posterior::Model;
+use crate::mcmc::LogDensity;
 
-/// The fewest proposals, so that the check does not depend on how few draws are wanted.
-const MIN_PROPOSALS: usize = 4000;
-/// Proposals for each draw, once the check has passed. Fewer would repeat many of them.
-const PROPOSALS_PER_DRAW: usize = 4;
+/// The proposals of a round of tuning, and the most rounds.
+const TUNING: (usize, usize) = (600, 3);
+/// The old scale counts for this many proposals in each dimension.
+const RIDGE: f64 = 0.3;
+/// The fewest proposals that the check sees.
+const FIRST: usize = 1000;
+/// Proposals are drawn this many at a time.
+const BATCH: usize = 200;
 
-/// Whether the proposals are close enough to the posterior.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Check {
-    k_hat: f64,
-    ess: f64,
+pub(super) struct Laplace<M> {
+    model: M,
+    centre: Col<f64>,
+    /// The lower Cholesky factor of the precision.
+    root: Mat<f64>,
 }
 
-impl Check {
-    const MAX_K_HAT: f64 = 0.7;
-
-    pub fn passed(self) -> bool {
-        self.k_hat < Self::MAX_K_HAT && self.ess >= Diagnostics::MIN_ESS
-    }
-}
-
-impl fmt::Display for Check {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Self { k_hat, ess }, most, least) = (self, Self::MAX_K_HAT, Diagnostics::MIN_ESS);
-        write!(f, "k-hat {k_hat:.2}, ESS {ess:.0}; it needs below {most} and at least {least}")
-    }
-}
-
-/// Proposals with their importance weights.
-pub(super) struct Laplace {
-    pub check: Check,
-    sampling: Sampling,
-    rng: Xoshiro256PlusPlus,
-    /// What the density recorded of each proposal.
-    values: Vec<f64>,
-    weights: Vec<f64>,
-}
-
-impl Laplace {
+impl<M: Model> Laplace<M> {
     /// `None` if the density has no peak.
-    pub fn fit(density: &impl LogDensity, sampling: &Sampling) -> Option<Self> {
-        // Resampling costs little, so it never leaves too few draws to use.
-        let enough = (2 * Diagnostics::MIN_ESS as usize).div_ceil(sampling.chains);
-        let sampling = Sampling { draws: sampling.draws.max(enough), ..*sampling };
-        let mut surface = Differenced(density.clone());
-        let peak = newton::climb(&mut surface, density.centre())?;
-        let Differenced(mut density) = surface;
-        let dim = peak.position.len();
-        // A multivariate t strays from the normal by its radius, so more dimensions need more.
-        let freedom = 4.0 + dim as f64;
-        let chi_squared = ChiSquared::new(freedom).ok()?;
-
-        let mut rng = Xoshiro256PlusPlus::seed_from_u64(sampling.seed);
-        let (mut values, mut ln_ratios, mut gradient) = (Vec::new(), Vec::new(), vec![0.0; dim]);
-        let mut propose_up_to = |count: usize| {
-            while ln_ratios.len() < count {
-                let mut offsets = Mat::<f64>::from_fn(dim, 250, |_, _| rng.sample(StandardNormal));
-                let radii: Vec<f64> =
-                    offsets.col_iter().map(|normal| normal.squared_norm_l2()).collect();
-                peak.root.transpose().solve_upper_triangular_in_place(&mut offsets);
-                for (offset, squared_radius) in offsets.col_iter().zip(radii) {
-                    let divisor: f64 = rng.sample(chi_squared);
-                    let stretch = (freedom / divisor).sqrt();
-                    let position: Vec<f64> = peak
-                        .position
-                        .iter()
-                        .zip(offset.iter())
-                        .map(|(at, by)| at + stretch * by)
-                        .collect();
-                    let ln_proposal =
-                        -0.5 * (freedom + dim as f64) * (squared_radius / divisor).ln_1p();
-                    ln_ratios.push(density.ln_density(&position, &mut gradient) - ln_proposal);
-                    density.record(&position, &mut values);
-                }
+    pub fn fit(model: &M, seed: u64) -> Option<Weighted<Self>> {
+        let mut surface = Differenced(model.clone());
+        let peak = newton::climb(&mut surface, model.centre())?;
+        let centre = ColRef::from_slice(&peak.position).to_owned();
+        let mut laplace = Self { model: surface.0, centre, root: peak.root };
+        let mut rng = Rng::seed_from_u64(seed);
+        for _ in 0..TUNING.1 {
+            if laplace.tune(&mut rng).is_none_or(|is_close| is_close) {
+                break;
             }
-            let smoothed = ImportanceWeights::smooth(&ln_ratios)?;
-            Some((Check { k_hat: smoothed.k_hat, ess: smoothed.ess() }, smoothed.weights))
-        };
-        let (mut check, mut weights) = propose_up_to(MIN_PROPOSALS)?;
-        if check.passed() {
-            let wanted = PROPOSALS_PER_DRAW * sampling.chains * sampling.draws;
-            (check, weights) = propose_up_to(wanted.min(Sampling::MAX_VALUES / dim))?;
         }
-        Some(Self { check, sampling, rng, values, weights })
+        Weighted::new(laplace, rng, FIRST)
     }
 
-    /// Draws of equal weight, by systematic resampling, shuffled into chains.
-    pub fn resample(mut self) -> Run {
-        let count = self.sampling.chains * self.sampling.draws;
-        let mut picks = systematic_picks(&self.weights, count, self.rng.random());
-        let repeats: usize = picks.chunk_by(usize::eq).map(|same| same.len().pow(2)).sum();
-        let ess = self.check.ess.min(count.pow(2) as f64 / repeats as f64);
-        picks.shuffle(&mut self.rng);
+    /// Proposals in units of the scale, the same as positions, and their log densities.
+    fn draw(&self, count: usize, rng: &mut Rng) -> (Mat<f64>, Mat<f64>, Vec<f64>) {
+        let dim = self.centre.nrows();
+        // A multivariate t strays from the normal by its radius, so more dimensions need more.
+        let (freedom, half) = (4.0 + dim as f64 / 3.0, 0.5 * dim as f64);
+        let chi_squared = ChiSquared::new(freedom).expect("the degrees of freedom are positive");
+        let ln_peak = libm::lgamma(0.5 * freedom + half) - libm::lgamma(0.5 * freedom)
+            + (0..dim).map(|k| self.root[(k, k)].ln()).sum::<f64>()
+            - half * (freedom * PI).ln();
+        let mut offsets = Mat::<f64>::zeros(dim, count);
+        let one = |at: usize| {
+            let stretch = (freedom / rng.sample(chi_squared)).sqrt();
+            offsets
+                .col_as_slice_mut(at)
+                .fill_with(|| stretch * rng.sample::<f64, _>(StandardNormal));
+            ln_peak - (0.5 * freedom + half) * (offsets.col(at).squared_norm_l2() / freedom).ln_1p()
+        };
+        let ln_densities = (0..count).map(one).collect();
+        let mut positions = offsets.clone();
+        self.root.transpose().solve_upper_triangular_in_place(&mut positions);
+        positions.col_iter_mut().for_each(|mut position| position += &self.centre);
+        (offsets, positions, ln_densities)
+    }
 
-        let width = self.values.len() / self.weights.len();
-        let values = picks.iter().flat_map(|&pick| &self.values[pick * width..][..width]);
-        let draws = Draws::new(values.copied().collect(), self.sampling.chains, width);
-        // Shuffled repeats look independent, so the weights must bound the sample sizes.
-        let mut diagnostics = Diagnostics::of(&draws);
-        diagnostics.min_ess_bulk = diagnostics.min_ess_bulk.min(ess);
-        diagnostics.min_ess_tail = diagnostics.min_ess_tail.min(ess);
-        Run { draws, diagnostics, gradients: self.weights.len() as u64 }
+    /// Takes the posterior's mean and covariance, and tells whether it was close to them already.
+    ///
+    /// By Stein's identity, the regression of the gradient on the position gives the precision.
+    /// Unlike a sample covariance, that has no noise along directions that are normal.
+    fn tune(&mut self, rng: &mut Rng) -> Option<bool> {
+        let (dim, count) = (self.centre.nrows(), TUNING.0);
+        let (offsets, positions, mut ln_ratios) = self.draw(count, rng);
+        let mut slopes = Mat::<f64>::zeros(dim, count);
+        for (at, ln_ratio) in ln_ratios.iter_mut().enumerate() {
+            let ln = self.model.ln_density(positions.col_as_slice(at), slopes.col_as_slice_mut(at));
+            *ln_ratio = ln - *ln_ratio;
+            if !(ln + slopes.col(at).sum()).is_finite() {
+                *ln_ratio = f64::NEG_INFINITY;
+                slopes.col_mut(at).fill(0.0);
+            }
+        }
+        let (weights, is_close) = tempered(&ln_ratios)?;
+        self.root.solve_lower_triangular_in_place(&mut slopes);
+        let centred = |columns: &Mat<f64>| {
+            let mean = columns * ColRef::from_slice(&weights);
+            let roots: Vec<f64> = weights.iter().map(|weight| weight.sqrt()).collect();
+            (Mat::from_fn(dim, count, |k, at| roots[at] * (columns[(k, at)] - mean[k])), mean)
+        };
+        // The surprises are the slopes less those of a standard normal.
+        let [(offsets, mean), (surprises, mean_surprise)] =
+            [&offsets, &(slopes + &offsets)].map(centred);
+        let ridge = faer::Scale(RIDGE * dim as f64 / count as f64) * Mat::<f64>::identity(dim, dim);
+        let spread = (&offsets * offsets.transpose() + ridge).llt(Side::Lower).ok()?;
+        let fitted = spread.solve(&offsets * surprises.transpose());
+        // Each entry is estimated twice, and better by the quieter slope.
+        let noise: Vec<f64> =
+            surprises.row_iter().map(|row| row.squared_norm_l2() + 1e-12).collect();
+        let precision = Mat::from_fn(dim, dim, |j, k| {
+            let pooled = fitted[(j, k)] * noise[j] + fitted[(k, j)] * noise[k];
+            f64::from(j == k) - pooled / (noise[j] + noise[k])
+        });
+        let factor = precision.llt(Side::Lower).ok()?;
+        let mut step = factor.solve(mean_surprise - &mean) + mean;
+        self.root.transpose().solve_upper_triangular_in_place(&mut step);
+        self.centre += step;
+        self.root = &self.root * factor.L();
+        Some(is_close)
     }
 }
 
-/// `count` indices in order, each as often as its weight is due. `due` is a uniform random number.
-pub(super) fn systematic_picks(weights: &[f64], count: usize, mut due: f64) -> Vec<usize> {
-    let mut picks = Vec::with_capacity(count + 1);
-    for (index, weight) in weights.iter().enumerate() {
-        due += weight * count as f64;
-        picks.resize(due as usize, index);
+impl<M: Model> Proposer for Laplace<M> {
+    fn propose(&mut self, count: usize, rng: &mut Rng, into: &mut Proposals) {
+        for done in (0..count).step_by(BATCH) {
+            let (_, positions, ln_densities) = self.draw(BATCH.min(count - done), rng);
+            for (at, own) in ln_densities.into_iter().enumerate() {
+                let ln = self.model.weigh(positions.col_as_slice(at), &mut into.values);
+                into.ln_ratios.push(if ln.is_finite() { ln - own } else { f64::NEG_INFINITY });
+            }
+        }
     }
-    // Rounding can leave one pick too few or too many.
-    picks.resize(count, picks.first().copied().unwrap_or(0));
-    picks
 }
 
 /// A density whose Hessian comes from differences of its gradient.

@@ -8,13 +8,14 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use super::default_bins::{self, Purpose};
 use super::fit::Estimate;
+use super::posterior::{Job, Route};
 use super::{Error, Fit, Posterior, Units};
 use crate::mcmc::{Progress, Sampling};
 use crate::mixture::{Bins, Engine, Likelihoods, Link, Normal, NpmleOptions};
 
-/// More units than this outweigh either prior. About a spike they also pin the Gaussian process to a
-/// surface too thin and curved to sample, where the Dirichlet's coordinates still serve.
-const MANY_UNITS: usize = 100_000;
+/// More units than this outweigh either prior. About a spike away from zero they also make the
+/// Gaussian process too rough to sample, where the Dirichlet's coordinates still serve.
+const MANY_UNITS: usize = 10_000;
 
 /// The choices of a deconvolution.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -76,17 +77,24 @@ impl Options {
         {
             *likelihoods = likelihoods.on(bins)?;
         }
-        let find = |prior, options: &Self| Posterior::find(likelihoods, prior, options, progress);
-        let posterior = match self.prior.unwrap_or(Prior::Auto).checked()? {
-            Prior::Auto if likelihoods.origin().is_none() => find(Prior::Dirichlet(1.0), self)?,
-            Prior::Auto if likelihoods.units() > MANY_UNITS => {
-                let once = Self { sampling: Sampling { doublings: 0, ..self.sampling }, ..*self };
-                match find(Prior::Auto, &once)? {
-                    smooth if smooth.converged() => smooth,
-                    _ => find(Prior::Dirichlet(1.0), self)?,
+        let Self { method, sampling, .. } = *self;
+        let prior = self.prior.unwrap_or(Prior::Auto).checked()?;
+        let job =
+            Job { prior, method, sampling, share: 1.0, worth: 1.0, may_give_up: false, progress };
+        let flat = || Posterior::find(likelihoods, &Job { prior: Prior::Dirichlet(1.0), ..job });
+        let posterior = match prior {
+            Prior::Auto if likelihoods.origin().is_none() => flat()?,
+            Prior::Auto if likelihoods.units() > MANY_UNITS && method != Method::Laplace => {
+                let once = Sampling { doublings: 0, ..sampling };
+                match Posterior::find(
+                    likelihoods,
+                    &Job { sampling: once, may_give_up: true, ..job },
+                )? {
+                    first if first.converged() || matches!(first.route, Route::Simple) => first,
+                    _ => flat()?,
                 }
             }
-            prior => find(prior, self)?,
+            _ => Posterior::find(likelihoods, &job)?,
         };
         Ok(Estimate::Posterior(Box::new(posterior)))
     }
@@ -161,7 +169,7 @@ impl FromStr for Method {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Prior {
     /// Each [`Shape`](super::Shape), weighed by the data. It is the flat Dirichlet for a matrix,
-    /// whose columns need have no order, and for over 100,000 units on which the shapes do not
+    /// whose columns need have no order, and for over 10,000 units on which the shapes do not
     /// converge at the first try.
     Auto,
     /// As if each bin had held this many units already. 1 is flat; well below 1 expects spikes.

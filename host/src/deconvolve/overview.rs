@@ -32,8 +32,10 @@ pub struct Overview {
     pub weights: Vec<f64>,
     /// The true values' distribution, unless the data are a matrix.
     pub population: Option<Spread>,
-    /// The share of units that are exactly zero, if the prior allows for any.
+    /// The share of units that are zero, or too near it to tell, if the prior allows for any.
     pub null_share: Option<Summary>,
+    /// About how near that is.
+    pub near_zero: f64,
     /// The share of the population above a value, for the caller to fill in if one was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub share_above: Option<Summary>,
@@ -126,7 +128,8 @@ impl Fit {
         })
     }
 
-    /// The share of units that are exactly zero, if the population has an atom there.
+    /// The share of units that are zero, or [too near it](Self::near_zero) to tell, if the population
+    /// has an atom there.
     pub fn null_share(&self, level: f64) -> Result<Option<Summary>, Error> {
         let share = |_| self.summary(|population| population.null_share().unwrap_or(0.0), level);
         self.population().null_share().map(share).transpose()
@@ -167,6 +170,7 @@ impl Fit {
             weights: self.weights().to_vec(),
             population: self.bins().map(|_| self.spread(level)).transpose()?,
             null_share: self.null_share(level)?,
+            near_zero: self.near_zero(),
             share_above: None,
             mass: mass.collect::<Result<_, _>>()?,
             detail,

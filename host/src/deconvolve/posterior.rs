@@ -8,11 +8,12 @@ use super::dirichlet::Dirichlet;
 use super::error::check_level;
 use super::exact::Probe;
 use super::gp::{GaussianProcess, Layout, Start};
-use super::laplace::{Check, Laplace};
+use super::importance::{Check, Weighted};
+use super::laplace::Laplace;
 use super::rows::Rows;
-use super::{Error, Method, Options, Prior, Shape, clusters, exact, quadrature, shapes, vector};
+use super::{Error, Method, Prior, Shape, clusters, exact, quadrature, shapes, vector};
 use crate::Summary;
-use crate::mcmc::{self, Diagnostics, Draws, LogDensity, Progress, Run};
+use crate::mcmc::{self, Diagnostics, Draws, LogDensity, Progress, Run, Sampling};
 use crate::mixture::{Likelihoods, Outline};
 
 /// Draws of the population's weights, and how far to trust them.
@@ -48,6 +49,32 @@ pub struct Posterior {
 pub(super) trait Model: LogDensity {
     /// The trace of minus the prior's Hessian in log-ratio coordinates, at these weights.
     fn prior_information(&self, weights: &[f64], draws: &Draws) -> f64;
+
+    /// The same posterior in better coordinates, if sampling can find any.
+    fn refined(&self, _: &Sampling) -> Result<Option<Self>, Error> {
+        Ok(None)
+    }
+
+    /// Records a position, and returns its log density.
+    fn weigh(&mut self, position: &[f64], quantities: &mut Vec<f64>) -> f64 {
+        self.record(position, quantities);
+        self.ln_density(position, &mut vec![0.0; position.len()])
+    }
+}
+
+/// What to draw, and how.
+#[derive(Clone, Copy)]
+pub(super) struct Job<'a> {
+    pub prior: Prior,
+    pub method: Method,
+    pub sampling: Sampling,
+    /// The share of the posterior that these draws stand for.
+    pub share: f64,
+    /// The independent draws that each draw by importance sampling should be worth.
+    pub worth: f64,
+    /// Whether another prior will be tried if this one is hard to sample.
+    pub may_give_up: bool,
+    pub progress: &'a (dyn Fn(Progress) + Sync),
 }
 
 impl Posterior {
@@ -91,26 +118,19 @@ impl Posterior {
 
     pub(super) fn converged(&self) -> bool {
         match self.route {
-            Route::Laplace(check) | Route::LaplacePassed(check) => check.passed(),
-            Route::Nuts | Route::Smooth | Route::LaplaceFailed(_) | Route::Simple => {
-                self.diagnostics.converged()
-            }
+            Route::Laplace(check) if !check.passed() => false,
+            _ => self.diagnostics.converged(),
         }
     }
 
     /// Fits with similar units merged, and again with fewer merged until that does no harm.
-    pub(super) fn find(
-        likelihoods: &Likelihoods,
-        prior: Prior,
-        options: &Options,
-        progress: &(dyn Fn(Progress) + Sync),
-    ) -> Result<Self, Error> {
+    pub(super) fn find(likelihoods: &Likelihoods, job: &Job<'_>) -> Result<Self, Error> {
         let axis = likelihoods.axis();
         let bins = axis.plain().count();
         if bins > Self::MAX_BINS {
             return Err(Error::TooManyBins(bins));
         }
-        options.sampling.check(bins)?;
+        job.sampling.check(bins)?;
         let mut fineness = 1.0;
         loop {
             let merged = match likelihoods.measurements() {
@@ -119,23 +139,21 @@ impl Posterior {
             };
             let is_merged = merged.is_some();
             let rows = merged.map_or_else(|| Rows::of(likelihoods), Ok)?;
-            let mut posterior = match (prior, likelihoods.origin()) {
+            let mut posterior = match (job.prior, likelihoods.origin()) {
                 (Prior::Auto, Some((family, _))) if bins > 1 => {
                     let outline = Outline::of(likelihoods.sketches());
-                    shapes::posterior(&rows, (&axis, family.link()), outline, options, progress)
+                    shapes::posterior(&rows, (&axis, family.link()), outline, job)
                 }
                 (Prior::GaussianProcess, _) if bins > 1 => {
-                    let start = Start::find(&rows, Layout::level(rows.columns()));
-                    let model = GaussianProcess::from(start, &options.sampling)?;
-                    Self::draw(&model, &rows, prior, options, progress)
+                    let start = Start::find(&rows, Layout::level(rows.columns()), None);
+                    let model = GaussianProcess::from(start)?;
+                    Self::of(&model, &rows, job)
                 }
                 // One bin has no shape.
                 (Prior::Auto | Prior::GaussianProcess, _) => {
-                    Self::draw(&Dirichlet::new(&rows, 1.0), &rows, prior, options, progress)
+                    Self::of(&Dirichlet::new(&rows, 1.0), &rows, job)
                 }
-                (Prior::Dirichlet(alpha), _) => {
-                    Self::draw(&Dirichlet::new(&rows, alpha), &rows, prior, options, progress)
-                }
+                (Prior::Dirichlet(alpha), _) => Self::of(&Dirichlet::new(&rows, alpha), &rows, job),
             }?;
             let Probe { error, sensitive } = exact::probe(&rows, likelihoods, &posterior.draws);
             posterior.likelihood_error = if is_merged { error } else { 0.0 };
@@ -152,24 +170,47 @@ impl Posterior {
         }
     }
 
-    pub(super) fn draw(
-        model: &impl Model,
+    fn of(model: &impl Model, rows: &Rows, job: &Job<'_>) -> Result<Self, Error> {
+        let is_wanted = job.method != Method::Nuts;
+        let proposals = is_wanted.then(|| Laplace::fit(model, job.sampling.seed)).flatten();
+        Self::draw(model, proposals, rows, job)
+    }
+
+    /// Draws from the proposals or by NUTS, as the method and their check decide.
+    pub(super) fn draw<M: Model>(
+        model: &M,
+        proposals: Option<Weighted<Laplace<M>>>,
         rows: &Rows,
-        prior: Prior,
-        options: &Options,
-        progress: &(dyn Fn(Progress) + Sync),
+        job: &Job<'_>,
     ) -> Result<Self, Error> {
-        let Options { method, sampling, .. } = options;
-        let laplace = (*method != Method::Nuts).then(|| Laplace::fit(model, sampling)).flatten();
-        let nuts = || mcmc::sample(model, sampling, progress);
-        let (route, Run { draws, diagnostics, gradients }) = match (method, laplace) {
-            (Method::Nuts, _) => (Route::Nuts, nuts()?),
+        let Job { method, sampling, .. } = *job;
+        let checked = |proposals: Option<Weighted<Laplace<M>>>| {
+            let mut proposals = proposals.filter(|_| method != Method::Nuts)?;
+            let check = proposals.fill(job);
+            Some((check, proposals))
+        };
+        let mut proposals = checked(proposals);
+        let is_done = proposals.as_ref().is_some_and(|(check, _)| check.passed());
+        let refined = if is_done { None } else { model.refined(&sampling)? };
+        if let Some(refined) = refined.as_ref().filter(|_| method != Method::Nuts) {
+            proposals = checked(Laplace::fit(refined, !sampling.seed)).or(proposals);
+        }
+        let model = refined.as_ref().unwrap_or(model);
+        // Resampling costs little, so it never leaves too few draws to use.
+        let enough = (4 * Diagnostics::MIN_ESS as usize).div_ceil(sampling.chains);
+        let resample =
+            |mut from: Weighted<_>| from.resample(sampling.chains, sampling.draws.max(enough));
+        let (route, Run { draws, diagnostics, gradients }) = match (method, proposals) {
+            (Method::Nuts, _) => (Route::Nuts, job.nuts(model)?),
             (Method::Laplace, None) => return Err(Error::NoPeak),
-            (Method::Laplace, Some(laplace)) => (Route::Laplace(laplace.check), laplace.resample()),
-            (_, Some(laplace)) if laplace.check.passed() => {
-                (Route::LaplacePassed(laplace.check), laplace.resample())
+            (Method::Laplace, Some((check, from))) => (Route::Laplace(check), resample(from)),
+            (_, Some((check, from))) if check.passed() => {
+                (Route::LaplacePassed(check), resample(from))
             }
-            (_, laplace) => (Route::LaplaceFailed(laplace.map(|laplace| laplace.check)), nuts()?),
+            (_, Some((check, from))) if job.may_give_up && check.is_far_off() => {
+                (Route::Laplace(check), resample(from))
+            }
+            (_, failed) => (Route::LaplaceFailed(failed.map(|failed| failed.0)), job.nuts(model)?),
         };
 
         let mut typical = draws.means(|weight| weight.max(f64::MIN_POSITIVE).ln());
@@ -179,8 +220,24 @@ impl Posterior {
         Ok(Self {
             prior_information_ratio: (ratio > 0.0 && ratio.is_finite()).then_some(ratio),
             gradients,
-            ..Self::new(prior, draws.narrowed(rows.columns()), diagnostics, route)
+            ..Self::new(job.prior, draws.narrowed(rows.columns()), diagnostics, route)
         })
+    }
+}
+
+impl Job<'_> {
+    /// A small share first tries a run that is short in proportion.
+    fn nuts(&self, model: &impl Model) -> Result<Run, mcmc::Error> {
+        let Self { sampling, share, progress, .. } = *self;
+        let draws = ((1.4 * share * sampling.draws as f64) as usize).max(50);
+        if draws < sampling.draws {
+            let run = mcmc::sample(model, &Sampling { draws, doublings: 0, ..sampling }, progress)?;
+            let pooled = Diagnostics::of_pool([(share, run.diagnostics)], sampling.draws);
+            if pooled.converged() || sampling.doublings == 0 {
+                return Ok(run);
+            }
+        }
+        mcmc::sample(model, &sampling, progress)
     }
 }
 
@@ -192,16 +249,23 @@ pub(super) enum Route {
     LaplacePassed(Check),
     /// With no check if there was no peak.
     LaplaceFailed(Option<Check>),
-    /// NUTS for the default prior's smooth shape.
-    Smooth,
     /// Only the default prior's simple shapes have draws.
     Simple,
 }
 
 impl Route {
+    /// Of several parts' routes, the greatest in this speaks for all.
+    pub fn difficulty(self) -> u8 {
+        match self {
+            Self::Simple => 0,
+            Self::Laplace(check) | Self::LaplacePassed(check) if check.passed() => 1,
+            _ => 2,
+        }
+    }
+
     pub fn method(self) -> Method {
         match self {
-            Self::Nuts | Self::Smooth | Self::LaplaceFailed(_) => Method::Nuts,
+            Self::Nuts | Self::LaplaceFailed(_) => Method::Nuts,
             Self::Laplace(_) | Self::LaplacePassed(_) | Self::Simple => Method::Laplace,
         }
     }
@@ -213,7 +277,6 @@ impl fmt::Display for Route {
             Self::Simple => {
                 write!(f, "simple shapes suit the data, and importance sampling suits them")
             }
-            Self::Smooth => write!(f, "the smooth shape may suit the data, and it needs NUTS"),
             Self::Nuts => write!(f, "asked for"),
             Self::Laplace(check) => write!(f, "asked for ({check})"),
             Self::LaplacePassed(check) => {

@@ -71,12 +71,20 @@ impl Fit {
 
     fn answers(&self, level: f64, above: Option<f64>, draws: usize) -> Result<Vec<Answer>, Error> {
         check_level(level)?;
+        let (family, _) = self.likelihoods().origin().ok_or(mixture::Error::NeedsMeasurements)?;
+        let (near_zero, tail) = (self.near_zero(), 0.5 * (1.0 - level));
         let answer = |unit: usize, belief: &dyn Belief| {
+            let (mut summary, null) = belief.summary_and_null(level);
+            let Sketch { centre, scale } = family.sketch(unit);
+            if let Some([low, high]) = device::tiny_effects([centre, scale], near_zero, null, tail)
+            {
+                (summary.lower, summary.upper) = (summary.lower.min(low), summary.upper.max(high));
+            }
             // Seeded by the unit, so that neither threads nor passes change its draws.
             let mut rng = Xoshiro256PlusPlus::seed_from_u64(unit as u64);
             let mut draws = (0..draws).map(|_| belief.quantile(rng.random()));
             Answer {
-                summary: belief.summary(level),
+                summary,
                 p_above: above.map(|value| belief.split(value)[2]),
                 first_draw: draws.next().unwrap_or_default(),
                 more_draws: draws.collect(),
@@ -86,10 +94,11 @@ impl Fit {
             Estimate::Posterior(posterior) => self.ask_posterior(posterior, &answer)?,
             Estimate::Saved(saved) => ask_saved(self.likelihoods(), saved, level, &answer)?,
             // The means are the NPMLE's own, and all else comes from its blurred form.
-            Estimate::Npmle(npmle, _) => {
-                let (saved, likelihoods) = (self.save()?, self.likelihoods());
-                let means =
-                    likelihoods.ask_units(&npmle.weights, |_, belief| belief.moments().0)?;
+            Estimate::Npmle(..) => {
+                let (saved, atoms) = (self.save()?, self.population().compact()?);
+                let means = self
+                    .likelihoods_under(&atoms)?
+                    .ask_units(atoms.weights(), |_, belief| belief.moments().0)?;
                 let mut answers = ask_saved(
                     &*self.likelihoods_under(saved.population())?,
                     &saved,
@@ -136,7 +145,7 @@ impl Fit {
         Ok(answers)
     }
 
-    /// The likelihoods on the bins of the [`predictive`](Self::predictive) population.
+    /// The likelihoods on the bins of a form of this fit's population.
     pub(super) fn likelihoods_under(
         &self,
         population: &Population<'_>,
@@ -162,7 +171,7 @@ fn ask_saved(
         (saved.near_zero, saved.population().parts(FittedPopulation::MAX_PARTS));
     let answer = |unit: usize, belief: &dyn Belief| {
         let (mut answer, Sketch { centre, scale }) = (question(unit, belief), family.sketch(unit));
-        if near_zero > 0.0 {
+        if near_zero > 0.0 && saved.population().null_share().is_none() {
             // A normal that is as likely to lie this far from zero stands for heavier tails.
             let fall = family.ln_at(unit, centre) - family.ln_at(unit, 0.0);
             let scale = (centre.abs() / (2.0 * fall).sqrt()).max(scale).min(centre.abs() + scale);

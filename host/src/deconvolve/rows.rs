@@ -1,6 +1,7 @@
 //! The log-likelihood Σᵢ wᵢ ln (L x)ᵢ, laid out for the many gradients that sampling takes.
 
-use faer::Mat;
+use faer::linalg::matmul::matmul;
+use faer::{Accum, Mat, Par};
 use pulp::{Simd, WithSimd};
 
 use super::vector;
@@ -14,6 +15,16 @@ type Lanes = [f64; LANES];
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
 struct Column(Lanes);
+
+impl Column {
+    #[inline(always)]
+    fn add_to<S: Simd>(&self, simd: S, weight: f64, sums: &mut Lanes) {
+        for (sum, &entry) in S::as_mut_simd_f64s(sums).0.iter_mut().zip(S::as_simd_f64s(&self.0).0)
+        {
+            *sum = simd.mul_add_e_f64s(entry, simd.splat_f64s(weight), *sum);
+        }
+    }
+}
 
 /// Entries this far below their row's greatest are dropped from its ends. Some bin that fits a
 /// unit has a weight of about 1 / units, so the unit's likelihood keeps five digits or more.
@@ -56,6 +67,7 @@ impl Row {
 }
 
 /// Rows that count in about the same bins, stored bin by bin.
+#[derive(Clone)]
 struct Block {
     first: usize,
     entries: Vec<Column>,
@@ -81,15 +93,18 @@ impl Block {
     /// (L x)ᵢ for each row.
     #[inline(always)]
     fn fits<S: Simd>(&self, simd: S, x: &[f64]) -> Lanes {
-        let mut fits = [Rows::LEAST_FIT; LANES];
-        for (column, &weight) in self.entries.iter().zip(&x[self.first..]) {
-            for (fit, &entry) in
-                S::as_mut_simd_f64s(&mut fits).0.iter_mut().zip(S::as_simd_f64s(&column.0).0)
-            {
-                *fit = simd.mul_add_e_f64s(entry, simd.splat_f64s(weight), *fit);
-            }
+        // Odd and even bins apart, which halves the chain of dependent operations.
+        let (mut even, mut odd) = ([Rows::LEAST_FIT; LANES], [0.0; LANES]);
+        let (pairs, last) = self.entries.as_chunks::<2>();
+        let (weights, last_weight) = x[self.first..][..self.entries.len()].as_chunks::<2>();
+        for (columns, weights) in pairs.iter().zip(weights) {
+            columns[0].add_to(simd, weights[0], &mut even);
+            columns[1].add_to(simd, weights[1], &mut odd);
         }
-        fits
+        for (column, &weight) in last.iter().zip(last_weight) {
+            column.add_to(simd, weight, &mut even);
+        }
+        std::array::from_fn(|lane| even[lane] + odd[lane])
     }
 
     /// Each row's probability of each of the block's bins.
@@ -143,6 +158,19 @@ impl Rows {
         Ok(Self::new(Row::all(likelihoods, weight)?, likelihoods.columns()))
     }
 
+    /// The same rows without one column.
+    pub fn without(&self, column: usize) -> Self {
+        let mut blocks = self.blocks.clone();
+        for block in &mut blocks {
+            match column.checked_sub(block.first) {
+                None => block.first -= 1,
+                Some(at) if at < block.entries.len() => _ = block.entries.remove(at),
+                Some(_) => {}
+            }
+        }
+        Self { blocks, weights: self.weights.clone(), columns: self.columns - 1, total: self.total }
+    }
+
     pub fn columns(&self) -> usize {
         self.columns
     }
@@ -184,8 +212,8 @@ impl Rows {
             let probabilities = block.probabilities(x);
             let weights = faer::ColRef::from_slice(&block.weights);
             let weighted = weights.as_diagonal() * &probabilities;
-            let mut square = products.submatrix_mut(first, first, width, width);
-            square += probabilities.transpose() * &weighted;
+            let square = products.submatrix_mut(first, first, width, width);
+            matmul(square, Accum::Add, probabilities.transpose(), &weighted, 1.0, Par::Seq);
             let mut band = counts.subcols_mut(first, width);
             band += weights.transpose() * &probabilities;
         }

@@ -1,7 +1,6 @@
 //! A fitted population in a file, to score new units under.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -10,10 +9,12 @@ use serde::{Deserialize, Serialize};
 use super::fit::Estimate;
 use super::{Error, Fit, Method, Units};
 use crate::mixture::{self, Bins, Family, Link, Population};
+use crate::versioned::{Format, Refusal};
 
 const FORMAT: &str = "bayeslet-population";
 const VERSION: u32 = 1;
 const FILE_LIMIT: u64 = 1 << 22;
+const FILE: Format = Format { name: FORMAT, version: VERSION, most_bytes: FILE_LIMIT };
 
 /// A population of true values, with what is needed to use it on new units.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,7 +22,7 @@ pub struct Saved {
     population: Population<'static>,
     /// Of ln sigma, and whether that is of one reading and not of an estimate.
     sigmas: Option<(Population<'static>, bool)>,
-    /// Of an NPMLE, the distance from zero within which its weight may really be exact nulls.
+    /// As [`Fit::near_zero`].
     pub(super) near_zero: f64,
     link: Link,
     method: Method,
@@ -47,11 +48,16 @@ pub enum SavedError {
     Impossible(#[from] mixture::Error),
 }
 
-/// The fields that every version has.
-#[derive(Deserialize)]
-struct Header {
-    format: String,
-    version: u32,
+impl From<Refusal> for SavedError {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Read(error) => Self::Read(error),
+            Refusal::TooLong => Self::TooLong,
+            Refusal::Syntax(error) => Self::Syntax(error),
+            Refusal::Format(format) => Self::Format(format),
+            Refusal::Version(version) => Self::Version(version),
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -102,13 +108,9 @@ impl Fit {
             return Ok((**saved).clone());
         }
         let (family, _) = self.likelihoods().origin().ok_or(mixture::Error::NeedsMeasurements)?;
-        let (population, near_zero) = match &self.estimate {
-            Estimate::Npmle(npmle, _) => self.likelihoods().blurred(&npmle.weights)?,
-            _ => (self.population().into_owned(), 0.0),
-        };
         Ok(Saved {
-            population,
-            near_zero,
+            population: self.predictive()?.into_owned(),
+            near_zero: self.near_zero(),
             sigmas: family
                 .sigmas()
                 .map(|(sigmas, of_one_reading)| (sigmas.clone(), of_one_reading)),
@@ -122,24 +124,13 @@ impl Fit {
 impl Saved {
     /// Reads a JSON file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, SavedError> {
-        let mut bytes = Vec::new();
-        if File::open(path)?.take(FILE_LIMIT + 1).read_to_end(&mut bytes)? as u64 > FILE_LIMIT {
-            return Err(SavedError::TooLong);
-        }
-        Self::parse(&String::from_utf8_lossy(&bytes))
+        Self::parse(&FILE.read(path.as_ref())?)
     }
 
     /// Reads JSON text.
     pub fn parse(text: &str) -> Result<Self, SavedError> {
-        let text = text.trim_start_matches('\u{feff}');
-        let Header { format, version } = serde_json::from_str(text)?;
-        if format != FORMAT {
-            return Err(SavedError::Format(format));
-        } else if version != VERSION {
-            return Err(SavedError::Version(version));
-        }
         let Document { scale: link, method, units, edges, weights, near_zero, ln_sigma, .. } =
-            serde_json::from_str(text)?;
+            FILE.parse(text)?;
         let population = Histogram { edges, weights }.population(link == Link::Linear)?;
         population.bins().check_within(link.range())?;
         let sigmas = |Sigmas { of_one_reading, edges, weights }| {

@@ -8,7 +8,9 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::dirichlet::Dirichlet;
 use super::gp::{GaussianProcess, Layout, Start};
-use super::rows::{Rows, Scratch};
+use super::laplace::Laplace;
+use super::posterior::Model;
+use super::rows::{Row, Rows, Scratch};
 use super::{Method, Options, Posterior, Prior, quadrature};
 use crate::mcmc::{LogDensity, Sampling, Trace};
 use crate::mixture::{Bins, Likelihoods, Link};
@@ -56,17 +58,35 @@ fn gradients_are_the_slopes() {
 }
 
 fn process(rows: &Rows, layout: Layout) -> GaussianProcess<'_> {
-    GaussianProcess::from(Start::find(rows, layout), &Sampling::default()).unwrap()
+    GaussianProcess::from(Start::find(rows, layout, None)).unwrap()
 }
 
 #[test]
-fn the_evidence_of_one_unit_that_is_surely_null_is_the_mean_share_of_nulls() {
-    // The share of nulls is Beta(0.5, 1.5), whatever the process does.
+fn the_evidence_of_units_that_are_surely_null_is_a_moment_of_their_share() {
+    // The share of nulls is Beta(3, 3), whatever the process does.
     let bins = Bins::equal(-3.0, 4.0, 20).unwrap().with_null().unwrap();
-    let rows = Rows::new(vec![super::rows::Row::within(bins.null().unwrap(), 1.0)], bins.count());
-    let ln_evidence =
-        process(&rows, Layout::tapered(&bins, Link::Linear)).ln_evidence(&Sampling::default());
-    assert_abs_diff_eq!(ln_evidence.unwrap(), 0.25_f64.ln(), epsilon = 0.3);
+    for units in [1, 500] {
+        let row = Row::within(bins.null().unwrap(), f64::from(units));
+        let rows = Rows::new(vec![row], bins.count());
+        let model = process(&rows, Layout::tapered(&bins, Link::Linear));
+        let ln_evidence = Laplace::fit(&model, 1).unwrap().ln_integral() + model.ln_constant();
+        let moment: f64 = (0..units).map(f64::from).map(|k| ((3.0 + k) / (6.0 + k)).ln()).sum();
+        assert_abs_diff_eq!(ln_evidence, moment, epsilon = 0.15);
+    }
+}
+
+/// The shear has no Jacobian only if it keeps volumes, and then these two integrals are one.
+#[test]
+fn the_evidence_is_the_same_in_any_frame() {
+    let likelihoods = simulate(20_000, |u, _| 0.5 + u);
+    let bins = likelihoods.axis().with_null().unwrap();
+    let rows = quadrature::merge(&likelihoods.on(bins.clone()).unwrap(), 1.0).unwrap().unwrap();
+    let at_mode = process(&rows, Layout::tapered(&bins, Link::Linear));
+    let refined = at_mode.refined(&Sampling::default()).unwrap().unwrap();
+    assert_gradient_is_the_slope(refined.clone());
+    let [a, b] = [at_mode, refined]
+        .map(|model| Laplace::fit(&model, 1).unwrap().ln_integral() + model.ln_constant());
+    assert_abs_diff_eq!(a, b, epsilon = 0.3);
 }
 
 #[test]

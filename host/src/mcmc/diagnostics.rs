@@ -51,6 +51,40 @@ impl Diagnostics {
         }
     }
 
+    /// Of resampled draws that are worth `ess` independent ones. They have no chains to disagree.
+    pub(crate) fn of_independent(chains: usize, draws: usize, ess: f64) -> Self {
+        Self {
+            chains,
+            draws,
+            min_ess_bulk: ess,
+            min_ess_tail: ess,
+            max_rhat: 1.0,
+            divergences: 0,
+            max_depth_stops: 0,
+        }
+    }
+
+    /// Bounds for chains of this many `draws`, of which each of these runs gives a share.
+    ///
+    /// A part's variance is at most the pool's over its share. So it adds at most its share of its
+    /// own relative error, whether that is measured by 1 / ESS or by R-hat² − 1.
+    pub(crate) fn of_pool(parts: impl IntoIterator<Item = (f64, Self)>, draws: usize) -> Self {
+        let mut pool = Self::of_independent(0, draws, f64::INFINITY);
+        for (share, part) in parts {
+            let of_pool = |count: usize| {
+                (count as f64 * share * draws as f64 / part.draws as f64).round() as usize
+            };
+            let most = (part.chains * draws) as f64;
+            pool.chains = part.chains;
+            pool.min_ess_bulk = pool.min_ess_bulk.min(part.min_ess_bulk / share).min(most);
+            pool.min_ess_tail = pool.min_ess_tail.min(part.min_ess_tail / share).min(most);
+            pool.max_rhat = pool.max_rhat.max((1.0 + share * (part.max_rhat.powi(2) - 1.0)).sqrt());
+            pool.divergences += of_pool(part.divergences);
+            pool.max_depth_stops += of_pool(part.max_depth_stops);
+        }
+        pool
+    }
+
     /// Whether R-hat, both sample sizes and the divergences are all within their limits.
     pub fn converged(&self) -> bool {
         self.mixed() && !self.too_divergent()

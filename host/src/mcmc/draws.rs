@@ -64,6 +64,15 @@ impl Draws {
         )
     }
 
+    /// The same draws with one more quantity, which is always zero.
+    pub(crate) fn with_zeros_at(&self, quantity: usize) -> Self {
+        let mut values = Vec::with_capacity(self.values.len() + self.iter().len());
+        for (before, after) in self.iter().map(|draw| draw.split_at(quantity)) {
+            [before, &[0.0], after].iter().for_each(|part| values.extend_from_slice(part));
+        }
+        Self::new(values, self.chains, self.width + 1)
+    }
+
     /// The mean of a function of each quantity.
     pub(crate) fn means(&self, function: impl Fn(f64) -> f64) -> Vec<f64> {
         let mut sums = vec![0.0; self.width];

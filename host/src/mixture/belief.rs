@@ -34,9 +34,15 @@ pub(crate) trait Belief {
     fn split(&self, value: f64) -> [f64; 3];
 
     fn summary(&self, level: f64) -> UnitSummary {
+        self.summary_and_null(level).0
+    }
+
+    /// The summary, and the probability of being exactly zero.
+    fn summary_and_null(&self, level: f64) -> (UnitSummary, f64) {
         let ((mean, sd), [below, at, above]) = (self.moments(), self.split(0.0));
         let [lower, upper] = [0.5 - 0.5 * level, 0.5 + 0.5 * level].map(|p| self.quantile(p));
-        UnitSummary { mean, sd, lower, upper, lfsr: (at + below.min(above).min(0.5)).min(1.0) }
+        let lfsr = (at + below.min(above).min(0.5)).min(1.0);
+        (UnitSummary { mean, sd, lower, upper, lfsr }, at)
     }
 }
 

@@ -6,25 +6,38 @@
 use bayeslet_core::math::normal;
 use bayeslet_core::mixture::{Part, Smoothing};
 
-use super::{Bins, Error, Likelihoods, Link, Population};
+use super::{Bins, Error, Likelihoods, Link, Population, Sketch};
 
 /// A part asks for this many bins in each of its SDs, up to this many SDs from its centre.
-const STEPS: (i32, i32) = (3, 5);
+const STEPS: (i32, i32) = (2, 5);
 const MOST_BINS: usize = 1000;
 /// The most units that say how precise those near an atom are.
 const SAMPLE: usize = 20_000;
 
 impl Likelihoods {
-    /// The population of these `weights`, blurred on bins of its own, and the distance from zero
-    /// within which it may really be exact nulls.
-    pub(crate) fn blurred(&self, weights: &[f64]) -> Result<(Population<'static>, f64), Error> {
+    /// The distance from zero within which these units cannot tell values from exact nulls.
+    pub(crate) fn near_zero(&self) -> f64 {
+        match self.origin() {
+            Some((family, _)) if family.link() == Link::Linear => {
+                Smoothing::new(self.weighted_sketches()).near_zero()
+            }
+            _ => 0.0,
+        }
+    }
+
+    fn weighted_sketches(&self) -> impl Iterator<Item = [f64; 3]> {
+        (0..self.units()).filter_map(|unit| {
+            let Sketch { centre, scale } = self.origin()?.0.sketch(unit);
+            Some([self.weight(unit), centre, scale])
+        })
+    }
+
+    /// The population of these `weights`, blurred on bins of its own.
+    pub(crate) fn blurred(&self, weights: &[f64]) -> Result<Population<'static>, Error> {
         let (family, bins) = self.origin().ok_or(Error::NeedsMeasurements)?;
         let link = family.link();
-        let units = (0..self.units()).map(|unit| {
-            let sketch = family.sketch(unit);
-            [self.weight(unit), sketch.centre, sketch.scale]
-        });
-        let smoothing = Smoothing::new(units.clone());
+        let (units, smoothing) =
+            (self.weighted_sketches(), Smoothing::new(self.weighted_sketches()));
         let sample: Vec<[f64; 3]> =
             units.filter(|unit| unit[0] > 0.0).step_by(self.units().div_ceil(SAMPLE)).collect();
         let atom = |(low, high, weight): (f64, f64, f64)| {
@@ -49,8 +62,7 @@ impl Likelihoods {
         let below: Vec<f64> = edges.iter().map(below).collect();
         // A little weight everywhere lets a unit between the atoms keep its own place.
         let weights = below.windows(2).map(|pair| (pair[1] - pair[0]).max(1e-12)).collect();
-        let near_zero = if link == Link::Linear { smoothing.near_zero() } else { 0.0 };
-        Ok((Population::new(Bins::from_edges(edges)?, weights)?, near_zero))
+        Population::new(Bins::from_edges(edges)?, weights)
     }
 }
 

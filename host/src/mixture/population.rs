@@ -85,6 +85,14 @@ impl<'a> Population<'a> {
         self.blocks().map(within).sum::<f64>().min(1.0)
     }
 
+    /// The same population, with each run of empty bins as one.
+    pub(crate) fn compact(&self) -> Result<Population<'static>, Error> {
+        let mut blocks: Vec<(f64, f64, f64)> = self.blocks().collect();
+        blocks.dedup_by(|next, last| next.2 == 0.0 && last.2 == 0.0);
+        let edges = blocks.iter().map(|block| block.0).chain([self.bins.high()]).collect();
+        Population::new(Bins::from_edges(edges)?, blocks.iter().map(|block| block.2).collect())
+    }
+
     /// Each bin's edges and weight.
     pub(crate) fn blocks(&self) -> impl Iterator<Item = (f64, f64, f64)> {
         self.bins

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use super::belief::CutNormals;
 use super::likelihoods::check_length;
 use super::population::normalise;
-use super::{Belief, Error, Likelihoods, Profile, Sketch, UnitSummary};
+use super::{Belief, Error, Likelihoods, Profile, Sketch, UnitSummary, vector};
 
 /// The units of one task.
 const BLOCK: usize = 128;
@@ -161,11 +161,18 @@ impl Likelihoods {
         let likelihoods = MatRef::from_column_major_slice(rows, bins, units);
         let mut fits = Mat::zeros(draws, units);
         matmul(&mut fits, Accum::Replace, weights.transpose(), likelihoods, 1.0, Par::Seq);
-        let is_far: Vec<bool> =
-            fits.col_iter().map(|fits| fits.iter().any(|&fit| fit < LEAST_FIT)).collect();
-        for unit in 0..units {
-            fits.col_as_slice_mut(unit).iter_mut().for_each(|fit| *fit = 1.0 / fit.max(LEAST_FIT));
-        }
+        let mut is_far = vec![false; units];
+        vector::dispatch(
+            #[inline(always)]
+            || {
+                for (unit, is_far) in is_far.iter_mut().enumerate() {
+                    for fit in fits.col_as_slice_mut(unit) {
+                        *is_far |= *fit < LEAST_FIT;
+                        *fit = 1.0 / fit.at_least(LEAST_FIT);
+                    }
+                }
+            },
+        );
         let target = MatMut::from_column_major_slice_mut(probabilities, bins, units);
         matmul(target, Accum::Replace, weights, &fits, 1.0 / draws as f64, Par::Seq);
         probabilities.iter_mut().zip(rows).for_each(|(p, value)| *p = (*p * value).at_most(1.0));

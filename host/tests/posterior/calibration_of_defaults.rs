@@ -31,7 +31,7 @@ fn from_shapes(bins: &Bins, units: usize, rng: &mut Rng) -> Population<'static> 
             .collect()
     };
     let (nulls, mut weights) = match rng
-        .sample(WeightedIndex::new([1.0, odds, 0.25 * odds, 0.25 * odds]).unwrap())
+        .sample(WeightedIndex::new([1.0, odds, 0.25 * odds, 0.25 * odds, 0.25 * odds]).unwrap())
     {
         0 => (
             0.0,
@@ -42,16 +42,19 @@ fn from_shapes(bins: &Bins, units: usize, rng: &mut Rng) -> Population<'static> 
         ),
         1 => {
             let sd = 3.3 * (1.0 / rng.random::<f64>() - 1.0).powf(0.25);
-            (rng.sample(Beta::new(1.0, 1.5).unwrap()), normal(0.0, sd))
+            (rng.sample(Beta::new(2.0, 1.2).unwrap()), normal(0.0, sd))
         }
-        2 => {
+        2 => loop {
             let sd = rng.sample::<f64, _>(Cauchy::new(0.0, 1.0).unwrap()).abs();
-            (rng.sample(Beta::new(1.0, 1.5).unwrap()), normal(rng.random_range(-4.0..4.0), sd))
-        }
-        _ => {
+            let mean = rng.random_range(-4.0..4.0);
+            if rng.random_bool(1.0 / (1.0 + (1.2 / sd.hypot(mean)).powi(4))) {
+                break (rng.sample(Beta::new(2.0, 1.2).unwrap()), normal(mean, sd));
+            }
+        },
+        shape => {
             let tapered = |(f, center): (f64, f64)| (f - 4.0 * (center / 4.0).powi(4)).exp();
             let weights = process(BINS, rng).into_iter().zip(bins.centers()).map(tapered).collect();
-            (rng.sample(Beta::new(0.5, 1.5).unwrap()), weights)
+            (if shape == 3 { 0.0 } else { rng.sample(Beta::new(3.0, 3.0).unwrap()) }, weights)
         }
     };
     weights.insert(BINS / 2, weights.iter().sum::<f64>() * nulls / (1.0 - nulls));

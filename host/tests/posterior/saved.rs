@@ -6,6 +6,8 @@ use approx::assert_abs_diff_eq;
 use bayeslet::FlagKind;
 use bayeslet::deconvolve::{Error, Fit, Prior, Saved, SavedError};
 use bayeslet::mixture::{Normal, Poisson};
+use bayeslet_core::mixture::FittedPopulation;
+use bayeslet_core::wire::{self, Receiver, Record};
 use statrs::distribution::{self, Continuous};
 
 use crate::brief;
@@ -57,6 +59,10 @@ fn new_units_come_near_the_oracle_on_the_host_and_on_a_device() {
         assert!(Score::of(&new, &fit).error_ratio() < 1.05);
 
         let device = saved.for_device().unwrap();
+        let mut receiver = Receiver::<{ FittedPopulation::MAX_BYTES }>::new();
+        let mut frame = saved.to_frame().unwrap().into_iter();
+        let received = frame.find_map(|byte| receiver.push(byte).map(wire::restore));
+        assert_eq!(received, Some(Ok(device.clone())));
         let units =
             fit.units(0.9).unwrap().into_iter().zip(new.estimates.iter().zip(&new.standard_errors));
         let shifts = units.map(|(unit, (&estimate, &se))| {

@@ -50,6 +50,21 @@ fn signs(scale: u64) {
     }
 }
 
+/// Data cannot tell these effects from nulls, and an interval that ended at zero would miss them.
+fn tiny_effects(scale: u64) {
+    for (nulls, units, samples) in
+        [(0.8, 200, 15), (0.0, 200, 15), (0.0, 1000, 3), (0.0, 20_000, 1)]
+    {
+        let one = |seed| {
+            let sample = Population::named("spiky").with_nulls(nulls).simulate(units, seed);
+            Score::of_units(&sample, &sample.fit(&quick()).units(0.95).unwrap())
+        };
+        let score: Score = over(samples * scale, one).into_iter().sum();
+        println!("spiky, {nulls} null, {units} units: error and coverage {score}");
+        assert!(score.coverage() >= 0.93);
+    }
+}
+
 fn npmle(scale: u64) {
     let options = Options { method: Method::Npmle, ..Options::default() };
     let very_sparse = Population::normal(0.0, 3.0).with_nulls(0.95);
@@ -152,6 +167,30 @@ fn signs_hold_where_most_effects_are_null() {
 }
 
 #[test]
+fn intervals_hold_tiny_effects() {
+    tiny_effects(1);
+}
+
+#[test]
+fn a_population_without_nulls_is_given_none() {
+    for name in ["three-groups", "flat-top", "two-groups", "lopsided"] {
+        let fit = Population::named(name).simulate(20_000, 7).fit(&Options::default());
+        let share = fit.null_share(0.95).unwrap().unwrap();
+        assert!(fit.converged() && share.lower == 0.0 && share.median < 0.05, "{name}: {share:?}");
+    }
+}
+
+#[test]
+fn sharp_spikes_away_from_zero_converge() {
+    let Sample { estimates, standard_errors, .. } = Population::named("spike").simulate(20_000, 2);
+    // Overstated standard errors make the spike look narrower than any population can be.
+    let estimates: Vec<f64> = estimates.iter().map(|estimate| 10.0 + 0.9 * estimate).collect();
+    let fit = Sample { estimates, standard_errors, ..Sample::default() }.fit(&Options::default());
+    assert!(fit.converged(), "{:?}", fit.flags());
+    assert!((fit.mass(9.0, 11.0, 0.95).unwrap().median - 0.6).abs() < 0.05);
+}
+
+#[test]
 fn the_npmle_has_honest_intervals_and_signs() {
     npmle(1);
 }
@@ -169,7 +208,7 @@ fn few_units_do_as_well_as_a_normal_hierarchical_model() {
 #[test]
 #[ignore = "the long form, for the docs"]
 fn targets_table() {
-    [signs, npmle, replicates, few_units].into_iter().for_each(|study| study(8));
+    [signs, tiny_effects, npmle, replicates, few_units].into_iter().for_each(|study| study(8));
 }
 
 #[test]

@@ -3,17 +3,18 @@
 //! The process runs along the bins that have a width. An atom at zero has a coordinate of its own,
 //! which comes last: its log weight on the same footing as theirs.
 
-use faer::Mat;
+use faer::{Mat, MatRef};
 
 use super::matern::Matern;
+use super::whitener::Whitener;
 use crate::deconvolve::shapes::NullPrior;
 use crate::deconvolve::vector;
 use crate::mixture::{Bins, Link};
 
 /// How far the default prior lowers the log weights of the end bins, which lie beyond the data.
 const TAPER: f64 = 4.0;
-/// It leans to no nulls at all, or the atom would take the peak of any population near zero.
-const NULLS: NullPrior = NullPrior { nulls: 0.5, effects: 1.5 };
+/// It shuns both ends, where one part would only patch up the other. Other shapes serve there.
+const NULLS: NullPrior = NullPrior { nulls: 3.0, effects: 3.0 };
 /// The atom's coordinate has no normal prior. This weak one only helps to shape the frame.
 const ATOM_PRECISION_ROOT: f64 = 0.1;
 
@@ -50,6 +51,11 @@ impl Layout {
         Self { offsets, null: bins.null() }
     }
 
+    /// The same process with no atom.
+    pub fn without_null(&self) -> Self {
+        Self { null: None, ..self.clone() }
+    }
+
     /// The bins that the process runs along.
     pub fn steps(&self) -> usize {
         self.offsets.len()
@@ -66,40 +72,51 @@ impl Layout {
         }
     }
 
-    /// Adds the slopes of the atom's log prior to a gradient by bins, puts that in the order of f,
-    /// and returns the log prior. It is a density of the log odds.
+    /// Turns a gradient in the weights into one in f.
+    #[inline(always)]
+    pub fn pull_back(&self, weights: &[f64], gradient: &mut [f64]) {
+        gradient.iter_mut().zip(weights).for_each(|(slope, weight)| *slope *= weight);
+        let total = vector::sum(gradient);
+        gradient.iter_mut().zip(weights).for_each(|(slope, weight)| *slope -= total * weight);
+        if let Some(null) = self.null {
+            gradient[null..].rotate_left(1);
+        }
+    }
+
+    /// The log prior density of the atom's log odds. Its slopes in the weights are added to `gradient`.
     #[inline(always)]
     pub fn add_null_prior(&self, weights: &[f64], gradient: &mut [f64]) -> f64 {
         let Some(null) = self.null else { return 0.0 };
         let NullPrior { nulls, effects } = NULLS;
-        let (share, rest) = (weights[null], rest(weights, null));
-        let (at_null, factor) = (gradient[null], effects / rest - nulls - effects);
-        gradient.iter_mut().zip(weights).for_each(|(slope, weight)| *slope += factor * weight);
-        gradient[null] = at_null + nulls * rest - effects * share;
-        gradient[null..].rotate_left(1);
+        let (share, rest, at_null) = (weights[null], rest(weights, null), gradient[null]);
+        gradient.iter_mut().for_each(|slope| *slope += effects / rest);
+        gradient[null] = at_null + nulls / share;
         nulls * share.ln() + effects * rest.ln() - NULLS.ln_norm()
     }
 
-    /// The likelihood's information by bins in the order of f, with that of the atom's prior.
-    pub fn information(&self, weights: &[f64], by_bins: Mat<f64>) -> Mat<f64> {
-        let Some(null) = self.null else { return by_bins };
-        let bin = |at: usize| if at == self.steps() { null } else { at + usize::from(at >= null) };
+    /// The bin of a coordinate.
+    pub fn bin(&self, at: usize) -> usize {
+        self.null
+            .map_or(at, |null| if at == self.steps() { null } else { at + usize::from(at >= null) })
+    }
+
+    /// The information about f, from the likelihood's about the log weights and the atom's prior.
+    pub fn information(&self, weights: &[f64], by_bins: MatRef<'_, f64>) -> Mat<f64> {
+        let Some(null) = self.null else { return by_bins.to_owned() };
         let rest = rest(weights, null);
-        let odds_slope =
-            |at: usize| if at == self.steps() { 1.0 } else { -weights[bin(at)] / rest };
+        let odds_slope = |bin: usize| if bin == null { 1.0 } else { -weights[bin] / rest };
         // The prior falls off only exponentially, so its curvature is kept from vanishing.
         let curvature = ((NULLS.nulls + NULLS.effects) * weights[null] * rest).max(0.3);
         Mat::from_fn(weights.len(), weights.len(), |j, k| {
-            by_bins[(bin(j), bin(k))] + curvature * odds_slope(j) * odds_slope(k)
+            let (j, k) = (self.bin(j), self.bin(k));
+            by_bins[(j, k)] + curvature * odds_slope(j) * odds_slope(k)
         })
     }
 
     /// [`Matern::whitener`], with a row for the atom.
-    pub(super) fn whitener(&self, process: Matern) -> Mat<f64> {
-        let (mut whitener, size) =
-            (process.whitener(self.steps()), self.steps() + usize::from(self.null.is_some()));
-        whitener
-            .resize_with(size, size, |row, column| f64::from(row == column) * ATOM_PRECISION_ROOT);
+    pub(super) fn whitener(&self, process: Matern) -> Whitener {
+        let mut whitener = process.whitener(self.steps());
+        whitener.rows.extend(self.null.map(|_| [0.0, 0.0, ATOM_PRECISION_ROOT]));
         whitener
     }
 }

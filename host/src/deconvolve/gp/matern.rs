@@ -5,8 +5,7 @@
 //! (1 + h tanh κ) e^(−κh), with ρ = e^(−κ) and κ = √3 / length scale. Its precision is banded,
 //! so a density costs one pass over the bins.
 
-use faer::Mat;
-
+use super::whitener::Whitener;
 use crate::deconvolve::vector;
 
 /// The process's two parameters, in the form that data tell apart.
@@ -53,19 +52,14 @@ impl Matern {
         (gap, decay * (1.0 - gap))
     }
 
-    /// The lower triangular R that turns f into standard normals, so that the precision is RᵀR.
-    pub fn whitener(self, bins: usize) -> Mat<f64> {
+    /// The R that turns f on two bins or more into standard normals.
+    pub fn whitener(self, bins: usize) -> Whitener {
         let rho = 1.0 - self.gap().0;
         let (noise, second) = (self.ln_noise.exp(), (1.0 - rho.powi(4)).sqrt());
-        Mat::from_fn(bins, bins, |row, column| match (row, row.wrapping_sub(column)) {
-            (0, 0) => (-self.ln_amplitude().0).exp(),
-            (1, 0) => second / noise,
-            (1, 1) => -2.0 * rho / (1.0 + rho * rho) * second / noise,
-            (_, 0) => 1.0 / noise,
-            (_, 1) => -2.0 * rho / noise,
-            (_, 2) => rho * rho / noise,
-            _ => 0.0,
-        })
+        let mut rows = vec![[rho * rho, -2.0 * rho, 1.0].map(|entry| entry / noise); bins];
+        rows[0] = [0.0, 0.0, (-self.ln_amplitude().0).exp()];
+        rows[1] = [0.0, -2.0 * rho / (1.0 + rho * rho), 1.0].map(|entry| entry * second / noise);
+        Whitener { rows }
     }
 
     /// The log density of `f`, which has two bins or more. Its gradient is added to `gradient`.

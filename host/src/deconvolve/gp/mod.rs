@@ -1,31 +1,33 @@
 //! The posterior under a logistic Gaussian process: the weights are in proportion to e^f, for a
 //! Matérn process f along the bins whose amplitude and length scale are sampled too.
 
-mod bend;
+mod columns;
 mod frame;
 mod layout;
 mod matern;
+mod modes;
+mod shear;
 mod target;
+mod whitener;
 
 use std::sync::Arc;
 
-use self::bend::{Bend, Slopes};
 use self::frame::{Frame, Placement};
 pub(super) use self::layout::Layout;
 use self::matern::Matern;
-use self::target::Target;
+use self::shear::{Path, Shear};
+use self::target::{Rung, Target};
 use super::posterior::Model;
 use super::rows::Rows;
-use super::{Error, evidence};
+use super::{Error, vector};
 use crate::mcmc::{self, Draws, LogDensity, Sampling};
 
 #[derive(Clone)]
 pub(super) struct GaussianProcess<'a> {
     target: Target<'a>,
     frame: Arc<Frame>,
-    bend: Option<Arc<Bend>>,
     placement: Placement,
-    by_f: Vec<f64>,
+    shear: Option<(Arc<Shear>, Path)>,
 }
 
 /// The mode of the posterior, roughly.
@@ -33,58 +35,61 @@ pub(super) struct Start<'a> {
     /// The log of the mean likelihood under the prior, by Laplace's method.
     pub ln_evidence: f64,
     target: Target<'a>,
-    mode: Vec<f64>,
-    process: Matern,
+    rung: Rung,
 }
 
 impl<'a> Start<'a> {
-    /// For two bins or more.
-    pub fn find(rows: &'a Rows, layout: Layout) -> Self {
+    /// For two bins or more. It is found sooner from `near`, the start without an atom.
+    pub fn find(rows: &'a Rows, layout: Layout, near: Option<&Start<'_>>) -> Self {
         let mut target = Target::new(rows, layout);
-        let (ln_evidence, mode, process) = target.rough_mode();
-        Self { ln_evidence, target, mode, process }
+        let rung = target.rough_mode(near.map(|start| &start.rung));
+        Self { ln_evidence: rung.ln_evidence, target, rung }
+    }
+
+    pub fn rows(&self) -> &'a Rows {
+        self.target.rows
     }
 }
 
 impl<'a> GaussianProcess<'a> {
-    /// The frame is fitted at the mode, and then to a short pilot run, which also sees how the
-    /// posterior bends away from the mode.
-    pub fn from(start: Start<'a>, sampling: &Sampling) -> Result<Self, Error> {
-        let Start { target, mode, process, .. } = start;
-        let at_mode = Self::around(&target, &[&mode], process)?;
-
-        let seed = !sampling.seed;
-        let short = Sampling { chains: 2, draws: 50, warmup: 50, doublings: 0, seed, ..*sampling };
-        let pilot = mcmc::draw(&Pilot(at_mode), &short)?;
-        let points: Vec<&[f64]> = pilot.iter().map(|draw| &draw[..mode.len()]).collect();
-        Self::around(&target, &points, mean_process(&pilot))
+    /// With its frame fitted at the mode.
+    pub fn from(start: Start<'a>) -> Result<Self, Error> {
+        let Start { mut target, rung: Rung { mode, process, .. }, .. } = start;
+        let weights = target.weights(&mode).to_vec();
+        Self::around(target, (&mode, process), &weights)
     }
 
-    /// The log of the mean likelihood under the prior.
-    pub fn ln_evidence(&self, sampling: &Sampling) -> Result<f64, Error> {
-        let ln_integral = evidence::ln_integral(self, sampling.seed.rotate_left(16))?;
-        Ok(ln_integral + self.frame.ln_volume + self.target.ln_constant())
+    /// What the log of the density's integral lacks to be the log evidence.
+    pub fn ln_constant(&self) -> f64 {
+        self.frame.ln_volume + self.target.ln_constant()
     }
 
-    fn around(target: &Target<'a>, points: &[&[f64]], process: Matern) -> Result<Self, Error> {
-        let (mut target, bins) = (target.clone(), points[0].len());
-        let frame = Frame::around(&mut target, points, process).ok_or_else(|| {
-            mcmc::Error::Failed("the likelihood's curvature is not finite".into())
-        })?;
-        let has_atom = target.layout.steps() < bins;
-        Ok(Self {
-            bend: has_atom.then(|| Arc::new(Bend::around(points))),
-            target,
-            frame: Arc::new(frame),
-            placement: Placement::new(bins),
-            by_f: vec![0.0; bins],
-        })
+    /// About a typical f and process, where the usual weights are these.
+    fn around(
+        target: Target<'a>,
+        typical: (&[f64], Matern),
+        weights: &[f64],
+    ) -> Result<Self, Error> {
+        let by_bins = target.rows.fisher(weights);
+        let (frame, shear) = Frame::around(&target.layout, typical, (weights, by_bins.as_ref()))
+            .ok_or_else(|| {
+                mcmc::Error::Failed("the likelihood's curvature is not finite".into())
+            })?;
+        let shear = shear.map(|shear| {
+            let path = shear.path(weights.len());
+            (Arc::new(shear), path)
+        });
+        Ok(Self { target, frame: Arc::new(frame), placement: Placement::new(weights.len()), shear })
     }
 
-    /// Sets f from a position. Returns the process, and the slopes of any bend.
-    fn place(&mut self, position: &[f64]) -> (Matern, Option<Slopes>) {
+    /// Sets f from a position, and returns the process.
+    #[inline(always)]
+    fn place(&mut self, position: &[f64]) -> Matern {
         let process = self.frame.place(position, &mut self.placement);
-        (process, self.bend.as_ref().map(|bend| bend.apply(&mut self.placement.f)))
+        if let Some((shear, path)) = &mut self.shear {
+            shear.apply(&self.target.layout, &mut self.placement.f, path);
+        }
+        process
     }
 }
 
@@ -96,37 +101,73 @@ fn mean_process(draws: &Draws) -> Matern {
 
 impl LogDensity for GaussianProcess<'_> {
     fn centre(&self) -> Vec<f64> {
-        vec![0.0; self.by_f.len() + 2]
+        vec![0.0; self.placement.f.len() + 2]
     }
 
     fn ln_density(&mut self, position: &[f64], gradient: &mut [f64]) -> f64 {
-        let (process, slopes) = self.place(position);
-        let mut density = self.target.ln_density(&self.placement.f, process, &mut self.by_f);
-        if let Some((bend, slopes)) = self.bend.as_ref().zip(slopes) {
-            density.ln += bend.pull_back(slopes, &mut self.by_f);
-        }
-        self.frame.pull_back(process, &mut self.placement, &self.by_f, density, gradient)
+        vector::dispatch(
+            #[inline(always)]
+            || {
+                let process = self.place(position);
+                let by_f = &mut gradient[..self.placement.f.len()];
+                let density = self.target.ln_density(&self.placement.f, process, by_f);
+                if let Some((shear, path)) = &mut self.shear {
+                    shear.pull_back(&self.target.layout, by_f, path);
+                }
+                self.frame.pull_back(process, &mut self.placement, density, gradient)
+            },
+        )
     }
 
     /// The weights, and then ln σ and ln κ.
     fn record(&mut self, position: &[f64], quantities: &mut Vec<f64>) {
-        let (process, _) = self.place(position);
-        quantities.extend_from_slice(self.target.weights(&self.placement.f));
-        quantities.extend([process.ln_noise, process.ln_decay]);
+        vector::dispatch(
+            #[inline(always)]
+            || {
+                let process = self.place(position);
+                quantities.extend_from_slice(self.target.weights(&self.placement.f));
+                quantities.extend([process.ln_noise, process.ln_decay]);
+            },
+        );
     }
 }
 
 impl Model for GaussianProcess<'_> {
     fn prior_information(&self, weights: &[f64], draws: &Draws) -> f64 {
         // Log ratios do not see f's level, so it is integrated out of the precision.
-        let whitener = mean_process(draws).whitener(weights.len());
+        let whitener = mean_process(draws).whitener(weights.len()).matrix();
         let level = &whitener * faer::Col::<f64>::ones(weights.len());
         let coupling = (whitener.transpose() * &level).squared_norm_l2();
         whitener.squared_norm_l2() - coupling / level.squared_norm_l2()
     }
+
+    /// Fits the frame to a short pilot run, which finds where the bulk of the posterior is.
+    fn refined(&self, sampling: &Sampling) -> Result<Option<Self>, Error> {
+        let seed = !sampling.seed;
+        let short = Sampling { chains: 2, draws: 50, warmup: 50, doublings: 0, seed, ..*sampling };
+        let pilot = mcmc::draw(&Pilot(self.clone()), &short)?;
+        let (means, bins) = (pilot.means(|value| value), self.placement.f.len());
+        let typical = (&means[..bins], mean_process(&pilot));
+        Self::around(self.target.clone(), typical, &means[bins..2 * bins]).map(Some)
+    }
+
+    fn weigh(&mut self, position: &[f64], quantities: &mut Vec<f64>) -> f64 {
+        vector::dispatch(
+            #[inline(always)]
+            || {
+                let process = self.place(position);
+                let ln_jacobian = self.placement.ln_jacobian();
+                let Placement { f, products, .. } = &mut self.placement;
+                let (ln, weights) = self.target.ln_value(f, process, products);
+                quantities.extend_from_slice(weights);
+                quantities.extend([process.ln_noise, process.ln_decay]);
+                ln + ln_jacobian
+            },
+        )
+    }
 }
 
-/// The same density, recording f in place of the weights.
+/// The same density, recording f before the rest.
 #[derive(Clone)]
 struct Pilot<'a>(GaussianProcess<'a>);
 
@@ -140,8 +181,8 @@ impl LogDensity for Pilot<'_> {
     }
 
     fn record(&mut self, position: &[f64], quantities: &mut Vec<f64>) {
-        let (process, _) = self.0.place(position);
+        self.0.place(position);
         quantities.extend_from_slice(&self.0.placement.f);
-        quantities.extend([process.ln_noise, process.ln_decay]);
+        self.0.record(position, quantities);
     }
 }

@@ -7,13 +7,27 @@ use super::Layout;
 use super::matern::{Density, Matern};
 use crate::deconvolve::newton::{self, Surface};
 use crate::deconvolve::rows::{Rows, Scratch};
-use crate::deconvolve::vector;
 
 /// The prior of f's standard deviation. Wider priors on it and on the length scale shrink units
 /// no better, and take ten times as long to sample.
 const AMPLITUDE: LogNormal = LogNormal { median: 2.0, log_sd: 0.45 };
 /// The prior of the length scale, as a share of the number of bins.
 const LENGTH: LogNormal = LogNormal { median: 0.22, log_sd: 0.3 };
+
+/// The steps of the ladder of processes, from the priors' medians.
+const LADDER: std::ops::Range<i32> = -4..14;
+
+/// The best rung's evidence is about this much above that of all processes together.
+const LADDER_BIAS: f64 = 0.7;
+
+/// One process of that ladder, and the mode of f under it.
+pub(super) struct Rung {
+    step: i32,
+    pub process: Matern,
+    pub mode: Vec<f64>,
+    /// The log of the mean likelihood under the prior, by Laplace's method.
+    pub ln_evidence: f64,
+}
 
 struct LogNormal {
     median: f64,
@@ -30,7 +44,7 @@ impl LogNormal {
 
 #[derive(Clone)]
 pub(super) struct Target<'a> {
-    rows: &'a Rows,
+    pub rows: &'a Rows,
     pub layout: Layout,
     weights: Vec<f64>,
     scratch: Scratch,
@@ -49,72 +63,85 @@ impl<'a> Target<'a> {
         &self.weights
     }
 
-    /// The log-likelihood with the log prior of any atom, and its gradient in f.
-    #[inline(always)]
-    fn ln_likelihood(&mut self, f: &[f64], gradient: &mut [f64]) -> f64 {
-        self.weights(f);
-        let ln_likelihood = self.rows.ln_likelihood(&self.weights, gradient, &mut self.scratch);
-        let total = self.rows.total();
-        for (slope, weight) in gradient.iter_mut().zip(&self.weights) {
-            *slope = weight * (*slope - total);
-        }
-        ln_likelihood + self.layout.add_null_prior(&self.weights, gradient)
-    }
-
     /// Fisher's information about f.
     pub fn fisher(&mut self, f: &[f64]) -> Mat<f64> {
         let by_bins = self.rows.fisher(self.weights(f));
-        self.layout.information(&self.weights, by_bins)
+        self.layout.information(&self.weights, by_bins.as_ref())
     }
 
     /// The joint log density, with its gradient in f written to `gradient`.
+    #[inline(always)]
     pub fn ln_density(&mut self, f: &[f64], process: Matern, gradient: &mut [f64]) -> Density {
+        self.weights(f);
+        let ln = self.rows.ln_likelihood(&self.weights, gradient, &mut self.scratch);
+        let of_null = self.layout.add_null_prior(&self.weights, gradient);
+        self.layout.pull_back(&self.weights, gradient);
+        self.add_process(ln + of_null, f, process, gradient)
+    }
+
+    /// The joint log density alone, and the weights. `room` is written over.
+    #[inline(always)]
+    pub fn ln_value(&mut self, f: &[f64], process: Matern, room: &mut [f64]) -> (f64, &[f64]) {
+        self.weights(f);
+        let ln = self.rows.value(&self.weights, &mut self.scratch);
+        let of_null = self.layout.add_null_prior(&self.weights, room);
+        (self.add_process(ln + of_null, f, process, room).ln, &self.weights)
+    }
+
+    #[inline(always)]
+    fn add_process(
+        &mut self,
+        ln: f64,
+        f: &[f64],
+        process: Matern,
+        gradient: &mut [f64],
+    ) -> Density {
         let steps = self.layout.steps();
-        let (ln_likelihood, prior) = vector::dispatch(
-            #[inline(always)]
-            || {
-                (
-                    self.ln_likelihood(f, gradient),
-                    process.density(&f[..steps], &mut gradient[..steps], &mut self.work),
-                )
-            },
-        );
+        let prior = process.density(&f[..steps], &mut gradient[..steps], &mut self.work);
         // The step from (ln σ, ln κ) to the log amplitude and log length is a shear: no Jacobian.
         let (ln_amplitude, amplitude_by_decay) = process.ln_amplitude();
         let (amplitude, by_amplitude) = AMPLITUDE.at(ln_amplitude);
         let (length, by_length) = LENGTH.at(process.ln_length() - (steps as f64).ln());
         Density {
-            ln: ln_likelihood + prior.ln + amplitude + length,
+            ln: ln + prior.ln + amplitude + length,
             by_noise: prior.by_noise + by_amplitude,
             by_decay: prior.by_decay + by_amplitude * amplitude_by_decay - by_length,
         }
     }
 
-    /// A place to start: of a ladder of ever rougher processes, the one with the greatest
-    /// evidence by Laplace's method, and the mode of f under it. That evidence comes first.
-    pub fn rough_mode(&mut self) -> (f64, Vec<f64>, Matern) {
-        let (bins, steps) = (self.weights.len(), self.layout.steps());
-        let rung = |step: i32| {
-            let stride = f64::from(step);
-            let length = LENGTH.median * steps as f64 * 0.9_f64.powf(stride);
-            Matern::new(AMPLITUDE.median * 1.4_f64.powf(stride), length)
-        };
-        let mut f = vec![0.0; bins];
-        let mut best = (f64::NEG_INFINITY, f.clone(), rung(0));
-        for process in (-4..14).map(rung) {
-            let whitener = self.layout.whitener(process);
-            let precision = whitener.transpose() * &whitener;
-            let mut given = GivenProcess { target: self, process, precision };
-            let Some(peak) = newton::climb(&mut given, f.clone()) else { continue };
-            let evidence = peak.height - (0..bins).map(|k| peak.root[(k, k)].ln()).sum::<f64>();
-            f = peak.position;
-            if evidence > best.0 {
-                best = (evidence, f.clone(), process);
-            } else if evidence < best.0 - 2.0 {
-                break;
+    /// A place to start: of a ladder of ever rougher processes, the one with the greatest evidence
+    /// by Laplace's method, and the mode of f under it. The search goes both ways from `near`.
+    pub fn rough_mode(&mut self, near: Option<&Rung>) -> Rung {
+        let (step, mut f) = near.map_or((0, Vec::new()), |rung| (rung.step, rung.mode.clone()));
+        // An atom starts at about the weight of the greatest bin.
+        f.resize(self.rows.columns(), f.iter().copied().reduce(f64::max).unwrap_or(0.0));
+        let mut best = self.rung(step, f);
+        for way in [1, -1] {
+            while LADDER.contains(&(best.step + way)) && (best.step - step) * way >= 0 {
+                let next = self.rung(best.step + way, best.mode.clone());
+                if next.ln_evidence <= best.ln_evidence && best.ln_evidence.is_finite() {
+                    break;
+                }
+                best = next;
             }
         }
-        (best.0 + (bins - steps) as f64 * f64::LN_SQRT_TAU, best.1, best.2)
+        best
+    }
+
+    fn rung(&mut self, step: i32, f: Vec<f64>) -> Rung {
+        let (bins, steps) = (self.rows.columns(), self.layout.steps());
+        let length = LENGTH.median * steps as f64 * 0.9_f64.powi(step);
+        let process = Matern::new(AMPLITUDE.median * 1.4_f64.powi(step), length);
+        let precision = self.layout.whitener(process).precision();
+        let peak = newton::climb(&mut GivenProcess { target: self, process, precision }, f.clone());
+        let (ln_evidence, mode) = peak.map_or((f64::NEG_INFINITY, f), |peak| {
+            let ln_volume = (0..bins).map(|k| -peak.root[(k, k)].ln()).sum::<f64>();
+            (
+                peak.height + ln_volume - LADDER_BIAS + (bins - steps) as f64 * f64::LN_SQRT_TAU,
+                peak.position,
+            )
+        });
+        Rung { step, process, mode, ln_evidence }
     }
 
     /// What [`ln_density`](Self::ln_density) lacks for its priors to integrate to 1.

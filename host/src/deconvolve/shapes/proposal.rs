@@ -5,6 +5,8 @@ use std::f64::consts::PI;
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 
+use crate::deconvolve::importance::tempered;
+
 /// The most dimensions.
 const MOST: usize = 3;
 const FREEDOM: f64 = 4.0;
@@ -53,18 +55,10 @@ impl Proposal {
         )
     }
 
-    /// Takes the moments of the points under their ratios, tempered until a quarter of the points
-    /// count. Tells whether that took no tempering.
+    /// Takes the moments of the points under their tempered ratios. Tells whether they needed no
+    /// tempering.
     pub fn move_towards(&mut self, points: &[Point], ln_ratios: &[f64]) -> bool {
-        let top = ln_ratios.iter().copied().fold(f64::MIN, f64::max);
-        let tempered = |power: f64| -> Vec<f64> {
-            ln_ratios.iter().map(|ln| (power * (ln - top)).exp()).collect()
-        };
-        let is_even = |weights: &[f64]| {
-            weights.iter().sum::<f64>().powi(2) > 0.25 * points.len() as f64 * dot(weights, weights)
-        };
-        let powers = (0..80).map(|step| tempered(0.6_f64.powi(step)));
-        let Some((step, weights)) = powers.enumerate().find(|(_, weights)| is_even(weights)) else {
+        let Some((weights, is_close)) = tempered(ln_ratios) else {
             // Most points lie where the prior is zero.
             *self = Self::with(
                 self.dimensions,
@@ -73,10 +67,8 @@ impl Proposal {
             );
             return false;
         };
-        let total: f64 = weights.iter().sum();
         let mean_of = |of: &dyn Fn(&Point) -> f64| {
             points.iter().zip(&weights).map(|(point, weight)| weight * of(point)).sum::<f64>()
-                / total
         };
         let centre: Point = std::array::from_fn(|axis| mean_of(&|point| point[axis]));
         let mut root = [[0.0; MOST]; MOST];
@@ -87,7 +79,7 @@ impl Proposal {
                 if j == k { rest.max(1e-9 * covariance).sqrt() } else { rest / root[k][k] };
         }
         *self = Self::with(self.dimensions, centre, root);
-        step == 0
+        is_close
     }
 }
 

@@ -1,14 +1,13 @@
 //! The shapes that have two or three parameters, drawn by adaptive importance sampling.
 
-use std::f64::consts::FRAC_2_PI;
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI};
 
-use bayeslet_core::math::normal;
 use rand_xoshiro::Xoshiro256PlusPlus as Rng;
 
 use super::proposal::{Point, Proposal};
 use super::{NullPrior, Shape};
+use crate::deconvolve::importance::{Proposals, Proposer, Weighted};
 use crate::deconvolve::rows::{Rows, Scratch};
-use crate::mcmc::ImportanceWeights;
 use crate::mixture::{Bins, Link, Outline};
 
 /// Every bin keeps this weight, so that a stray unit has a place of its own under any draw.
@@ -16,13 +15,16 @@ const FLOOR: f64 = 1e-15;
 /// The log-logistic prior of the SD of the effects that are not null: its median, in
 /// [`Simple::scale`]s, and its shape. Much smaller effects could not be told from nulls.
 const EFFECT_SIZE: (f64, f64) = (3.3, 4.0);
-const NULLS: NullPrior = NullPrior { nulls: 1.0, effects: 1.5 };
+/// Shifted effects whose root mean square is below this many scales are unlikely, for that reason.
+const LEAST_SHIFT: f64 = 1.2;
+/// It leans to nulls, which keeps signs cautious. Other shapes have none.
+const NULLS: NullPrior = NullPrior { nulls: 2.0, effects: 1.2 };
 /// The proposals of a round of tuning, and the most rounds.
 const TUNING: (usize, usize) = (160, 60);
 
 /// A normal that is cut to the bins, alone or beside nulls.
 pub(super) struct Simple<'a> {
-    pub shape: Shape,
+    shape: Shape,
     rows: &'a Rows,
     /// On the scale of the link.
     edges: Vec<f64>,
@@ -34,11 +36,10 @@ pub(super) struct Simple<'a> {
     closed: Option<Link>,
     /// The scale of the priors of the SDs: a typical standard error, unless the bins are far wider.
     scale: f64,
+    /// The log of the prior mean of [`stands_out`].
+    ln_standing: f64,
     scratch: Scratch,
     proposal: Proposal,
-    /// The weights of the bins under each proposal, and the log of its posterior over its own density.
-    pub values: Vec<f64>,
-    ln_ratios: Vec<f64>,
 }
 
 impl<'a> Simple<'a> {
@@ -48,8 +49,8 @@ impl<'a> Simple<'a> {
         rows: &'a Rows,
         (bins, link): (&Bins, Link),
         outline: Outline,
-        rng: &mut Rng,
-    ) -> Self {
+        mut rng: Rng,
+    ) -> Option<Weighted<Self>> {
         let edges: Vec<f64> = bins.edges().iter().map(|&edge| link.place(edge)).collect();
         let centers = bins.centers();
         let end = |edge: f64, center: f64| {
@@ -70,8 +71,8 @@ impl<'a> Simple<'a> {
                 (range.0.midpoint(range.1), (range.1 - range.0) / 6.0),
             ]),
         };
-        let (null, scratch, values, ln_ratios) =
-            (bins.null(), Scratch::default(), Vec::new(), Vec::new());
+        let ln_standing = mean_standing(range.0 / scale, range.1 / scale).ln();
+        let (null, scratch) = (bins.null(), Scratch::default());
         let mut simple = Self {
             shape,
             rows,
@@ -81,59 +82,30 @@ impl<'a> Simple<'a> {
             range,
             closed,
             scale,
+            ln_standing,
             scratch,
             proposal,
-            values,
-            ln_ratios,
         };
         let mut settled = 0;
         for _ in 0..TUNING.1 {
-            let points = simple.propose(TUNING.0, rng);
-            settled += usize::from(simple.proposal.move_towards(&points, &simple.ln_ratios));
-            simple.values.clear();
-            simple.ln_ratios.clear();
+            let mut round = Proposals::default();
+            let points: Vec<Point> =
+                (0..TUNING.0).map(|_| simple.propose_one(&mut rng, &mut round)).collect();
+            settled += usize::from(simple.proposal.move_towards(&points, &round.ln_ratios));
             if settled == 2 {
                 break;
             }
         }
-        simple.propose(2 * TUNING.0, rng);
-        simple
+        Weighted::new(simple, rng, 2 * TUNING.0)
     }
 
-    /// The log of the mean likelihood under the prior.
-    pub fn ln_evidence(&self) -> f64 {
-        super::ln_sum(&self.ln_ratios) - (self.ln_ratios.len() as f64).ln()
-    }
-
-    /// The weights of the proposals, after enough more to be worth `wanted` independent draws.
-    pub fn weigh(&mut self, wanted: f64, rng: &mut Rng) -> Option<ImportanceWeights> {
-        loop {
-            let (weights, count) =
-                (ImportanceWeights::smooth(&self.ln_ratios)?, self.ln_ratios.len());
-            if weights.ess() >= wanted || count as f64 >= 10.0 * wanted {
-                return Some(weights);
-            }
-            let needed = count as f64 * 1.1 * wanted / weights.ess();
-            self.propose(needed.min(10.0 * wanted) as usize + 1 - count, rng);
-        }
-    }
-
-    /// The likelihoods that were evaluated for the draws.
-    pub fn evaluations(&self) -> u64 {
-        self.ln_ratios.len() as u64
-    }
-
-    fn propose(&mut self, count: usize, rng: &mut Rng) -> Vec<Point> {
-        let one = |_| {
-            let (point, ln_proposal) = self.proposal.draw(rng);
-            let first = self.values.len();
-            let ln_prior = self.push_weights(point);
-            let ratio =
-                ln_prior + self.rows.value(&self.values[first..], &mut self.scratch) - ln_proposal;
-            self.ln_ratios.push(if ratio.is_nan() { f64::NEG_INFINITY } else { ratio });
-            point
-        };
-        (0..count).map(one).collect()
+    fn propose_one(&mut self, rng: &mut Rng, into: &mut Proposals) -> Point {
+        let ((point, ln_proposal), first) = (self.proposal.draw(rng), into.values.len());
+        let ln_prior = self.push_weights(point, &mut into.values);
+        let ratio =
+            ln_prior + self.rows.value(&into.values[first..], &mut self.scratch) - ln_proposal;
+        into.ln_ratios.push(if ratio.is_nan() { f64::NEG_INFINITY } else { ratio });
+        point
     }
 
     /// The log prior density of a free mean. It is flat, but Jeffreys' where a count is of none or of
@@ -157,7 +129,7 @@ impl<'a> Simple<'a> {
     /// The first coordinate is the log of the normal's SD. The second is the log odds of a null, or
     /// the mean's distance from the median estimate in about its own standard errors. The third is
     /// the mean of shifted effects.
-    fn push_weights(&mut self, [ln_sd, second, third]: Point) -> f64 {
+    fn push_weights(&self, [ln_sd, second, third]: Point, values: &mut Vec<f64>) -> f64 {
         let (sd, size) = (ln_sd.exp(), ln_sd - self.scale.ln());
         let (low, high) = self.range;
         let half_cauchy = || FRAC_2_PI.ln() + size - softplus(2.0 * size);
@@ -173,20 +145,22 @@ impl<'a> Simple<'a> {
                 let size = EFFECT_SIZE.1 * (size - EFFECT_SIZE.0.ln());
                 (0.0, ln_null.exp(), beta() + EFFECT_SIZE.1.ln() + size - 2.0 * softplus(size))
             }
-            _ => (third, ln_null.exp(), beta() + self.ln_prior_of(third) + half_cauchy()),
+            _ => {
+                let standing =
+                    stands_out(third / self.scale, sd / self.scale).ln() - self.ln_standing;
+                (third, ln_null.exp(), beta() + self.ln_prior_of(third) + half_cauchy() + standing)
+            }
         };
 
-        let start = self.values.len();
-        let below = |edge: f64| match (edge - mean) / sd {
-            z if z.abs() < 8.5 => normal::cdf(z),
-            z => f64::from(z > 0.0),
-        };
+        let start = values.len();
+        let per_sd = FRAC_1_SQRT_2 / sd;
+        let below = |edge: f64| 0.5 * libm::erfc((mean - edge) * per_sd);
         let mut last = below(self.edges[0]);
-        self.values.extend(self.edges[1..].iter().map(|&edge| {
+        values.extend(self.edges[1..].iter().map(|&edge| {
             let before = std::mem::replace(&mut last, below(edge));
             (last - before).max(FLOOR)
         }));
-        let weights = &mut self.values[start..];
+        let weights = &mut values[start..];
         let share = (1.0 - null_share) / weights.iter().sum::<f64>();
         weights.iter_mut().for_each(|weight| *weight *= share);
         if let Some(null) = self.null {
@@ -196,6 +170,24 @@ impl<'a> Simple<'a> {
     }
 }
 
+/// A factor of the prior that keeps shifted effects from posing as nulls. Both are in scales.
+fn stands_out(mean: f64, sd: f64) -> f64 {
+    1.0 / (1.0 + (LEAST_SHIFT * LEAST_SHIFT / (mean * mean + sd * sd)).powi(2))
+}
+
+/// Its mean over a flat mean and a half-Cauchy SD, by the midpoint rule.
+fn mean_standing(low: f64, high: f64) -> f64 {
+    let ways = |count: u8| (0..count).map(move |node| (f64::from(node) + 0.5) / f64::from(count));
+    let at = |sd: f64| ways(80).map(|way| stands_out(low + way * (high - low), sd)).sum::<f64>();
+    ways(10).map(|way| at((way / FRAC_2_PI).tan())).sum::<f64>() / 800.0
+}
+
 fn softplus(x: f64) -> f64 {
     x.max(0.0) + (-x.abs()).exp().ln_1p()
+}
+
+impl Proposer for Simple<'_> {
+    fn propose(&mut self, count: usize, rng: &mut Rng, into: &mut Proposals) {
+        (0..count).for_each(|_| _ = self.propose_one(rng, into));
+    }
 }

@@ -125,7 +125,14 @@ fn describe_units(
         .zip([average, spread, tenth, median, ninetieth])
         .collect();
     let null_share = fit.null_share(level)?.filter(|share| share.upper >= 0.005);
-    rows.extend(null_share.map(|share| ("share exactly zero".into(), rounded_share(fit, &share))));
+    if let Some(share) = null_share {
+        rows.push(("share at zero".into(), rounded_share(fit, &share)));
+        account.notes.push(format!(
+            "The share at zero may hold values up to about {} from it, which these data cannot tell \
+             from none.",
+            significant(fit.near_zero(), 1)
+        ));
+    }
     match fit.posterior() {
         Some(_) => rows.push(("a new unit".into(), Rounded::of(&next))),
         None => {
