@@ -1,6 +1,14 @@
-//! `exp` and `ln` in `f32`, to an ulp or two, in half the instructions of a general library.
+//! `exp`, `ln` and `sqrt` in `f32`, to an ulp or two, in half the instructions of a general library.
 //!
-//! They are most of a posterior's cost. Every target gets the same bits.
+//! They are most of a posterior's cost. Where they can they work in integers, since a chip with no FPU
+//! takes a hundred instructions for each operation on floats. Every target gets the same bits.
+
+use core::f64::consts::LN_2;
+
+/// Whether a conversion to an integer is one instruction.
+const HAS_FPU: bool = cfg!(any(target_abi = "eabihf", not(target_os = "none")));
+/// The bits of a float that is normal and above zero.
+const ORDINARY: core::ops::RangeInclusive<u32> = f32::MIN_POSITIVE.to_bits()..=f32::MAX.to_bits();
 
 /// 2^(j / 32), in 30 fraction bits.
 #[rustfmt::skip]
@@ -16,20 +24,29 @@ const BETWEEN: [u32; 2] = [93_028_973, 63_660];
 /// log₂ e in 30 fraction bits.
 const LOG2_E: i64 = 1_549_082_005;
 
-/// eˣ. It works in integers, so that a chip with no FPU is spared a dozen calls.
+/// eˣ.
 #[inline(never)]
 pub fn exp(x: f32) -> f32 {
-    if x.to_bits() & 0x7fff_ffff >= 87_f32.to_bits() {
+    if x.abs().to_bits() >= 87_f32.to_bits() {
         return exp_near_the_limits(x);
     }
-    // x log₂ e, with 54 fraction bits.
-    let power = i64::from((x * 16_777_216.0) as i32) * LOG2_E;
+    keep_the_branch();
+    // x with 24 fraction bits, and x log₂ e with 54.
+    let power = i64::from(if HAS_FPU { (x * 16_777_216.0) as i32 } else { shifted(x) }) * LOG2_E;
     let (whole, fraction) = ((power >> 54) as i32, (power >> 22) as u32);
     let (coarse, fine) = (POWERS[(fraction >> 27) as usize], fraction << 5);
     let times = |a: u32, b: u32| ((u64::from(a) * u64::from(b)) >> 32) as u32;
     let growth = times(fine, BETWEEN[0] + (((fine >> 16) * BETWEEN[1]) >> 12));
     // The mantissa's leading one adds the last unit to the exponent.
     f32::from_bits((((whole + 126) as u32) << 23) + ((coarse + times(coarse, growth) + 64) >> 7))
+}
+
+/// x × 2²⁴ as an integer, for |x| under 128.
+#[inline]
+fn shifted(x: f32) -> i32 {
+    let bits = x.abs().to_bits();
+    let size = (bits << 8 | 1 << 31).unbounded_shr(134 - (bits >> 23)) as i32;
+    if x.is_sign_negative() { -size } else { size }
 }
 
 #[cold]
@@ -50,7 +67,7 @@ fn exp_near_the_limits(x: f32) -> f32 {
 #[inline(never)]
 pub fn ln(x: f32) -> f32 {
     const ROOT_HALF: u32 = core::f32::consts::FRAC_1_SQRT_2.to_bits();
-    if !(f32::MIN_POSITIVE.to_bits()..=f32::MAX.to_bits()).contains(&x.to_bits()) {
+    if !ORDINARY.contains(&x.to_bits()) {
         return ln_of_the_rest(x);
     }
     // x = 2ᵏ (1 + f), and ln(1 + f) = 2 atanh s = f − s f + s z R(z), for s = f / (2 + f) and z = s².
@@ -75,15 +92,133 @@ fn ln_of_the_rest(x: f32) -> f32 {
     }
 }
 
+/// ln(1 + j / 32), in 30 fraction bits.
+static LOGARITHMS: [i32; 33] = {
+    let (mut table, mut j) = ([0; 33], 0);
+    while j < table.len() {
+        // It is 2 atanh s.
+        let (s, mut series, mut order) = (j as f64 / (64.0 + j as f64), 0.0, 25.0);
+        while order > 0.0 {
+            (series, order) = (1.0 / order + s * s * series, order - 2.0);
+        }
+        table[j] = fixed(2.0 * s * series, 30);
+        j += 1;
+    }
+    table
+};
+
+/// ln x in 24 fraction bits, to 6e-7, for a normal x above zero.
+#[inline]
+pub fn fixed_ln(x: f32) -> i32 {
+    let bits = x.to_bits();
+    let (doublings, j) = ((bits >> 23 & 255) as i32 - 127, (bits >> 18 & 31) as usize);
+    // A share u of the way between two entries, the chord falls short by u (1 − u) rise² / 2.
+    let (u, rise) = ((bits & 0x3ffff) as i32, LOGARITHMS[j + 1] - LOGARITHMS[j]);
+    let half_square = ((rise >> 10) * (rise >> 10)) >> 17;
+    let bent = rise + ((half_square * (0x40000 - u)) >> 12);
+    let between = (i64::from(u << 8) * i64::from(bent)) >> 32;
+    (doublings * const { fixed(LN_2, 24) }).wrapping_add((LOGARITHMS[j] >> 6) + between as i32)
+}
+
+/// The same as a float. Without an FPU it takes a tenth of the time of [`ln`].
+#[inline(never)]
+pub fn rough_ln(x: f32) -> f32 {
+    let scaled = fixed_ln(x) as f32;
+    if HAS_FPU {
+        scaled * (1.0 / 16_777_216.0)
+    } else {
+        f32::from_bits(scaled.to_bits().saturating_sub(24 << 23))
+    }
+}
+
+/// Half a float's bits and half those of 1 make a root that is up to 6% high. This is by how many 16s, at
+/// 32 steps from 2 to 8.
+static EXCESSES: [u16; 33] = {
+    let (mut table, mut j) = ([0; 33], 0);
+    while j < table.len() {
+        let x = f32::from_bits(2_f32.to_bits() + ((j as u32) << 19));
+        let (mut root, mut rounds) = (2.0, 0);
+        while rounds < 6 {
+            (root, rounds) = (0.5 * (root + x / root), rounds + 1);
+        }
+        table[j] = ((rough_root(x.to_bits()) - root.to_bits()) / 16) as u16;
+        j += 1;
+    }
+    table
+};
+
+/// The square root: a guess between two from a table, and one of Heron's steps.
+#[inline(never)]
+pub fn sqrt(x: f32) -> f32 {
+    let bits = x.to_bits();
+    if !ORDINARY.contains(&bits) {
+        return sqrt_of_the_rest(x);
+    }
+    keep_the_branch();
+    let (j, beyond) = ((bits >> 19 & 31) as usize, bits >> 9 & 1023);
+    let excess = u32::from(EXCESSES[j]) * (1024 - beyond) + u32::from(EXCESSES[j + 1]) * beyond;
+    let guess = f32::from_bits(rough_root(bits) - excess / 64);
+    0.5 * (guess + x / guess)
+}
+
+const fn rough_root(bits: u32) -> u32 {
+    bits / 2 + 1_f32.to_bits() / 2
+}
+
+#[cold]
+fn sqrt_of_the_rest(x: f32) -> f32 {
+    if (1..*ORDINARY.start()).contains(&x.to_bits()) {
+        sqrt(x * 16_777_216.0) / 4096.0
+    } else if x < 0.0 {
+        f32::NAN
+    } else {
+        x
+    }
+}
+
+/// Built for size, Arm code would trade a branch for a condition on each later instruction.
+#[inline(always)]
+fn keep_the_branch() {
+    core::hint::black_box(());
+}
+
+/// The nearest fixed-point number to one above zero.
+const fn fixed(value: f64, fraction_bits: u32) -> i32 {
+    (value * (1_u64 << fraction_bits) as f64 + 0.5) as i32
+}
+
 #[cfg(test)]
 mod tests {
-    use super::{exp, ln};
+    use super::{exp, ln, rough_ln, shifted, sqrt};
 
     #[test]
-    fn both_agree_with_f64_on_a_million_floats_and_at_the_edges() {
+    fn the_rough_logarithm_keeps_its_bound() {
+        for x in super::ORDINARY.step_by(4093).map(f32::from_bits).chain([1.0]) {
+            let exact = libm::log(x.into());
+            assert!((f64::from(rough_ln(x)) - exact).abs() < 6e-7 + 1e-7 * exact.abs(), "{x}");
+        }
+    }
+
+    #[test]
+    fn a_chip_with_no_fpu_converts_to_the_same_integer() {
+        for x in (0..=u32::MAX).step_by(4093).map(f32::from_bits).filter(|x| x.abs() < 128.0) {
+            assert_eq!(shifted(x), (x * 16_777_216.0) as i32);
+        }
+    }
+
+    #[test]
+    fn whole_roots_are_exact() {
+        for root in (0..4096).map(|root| root as f32) {
+            assert_eq!(sqrt(root * root), root);
+        }
+    }
+
+    #[test]
+    fn all_agree_with_f64_on_a_million_floats_and_at_the_edges() {
         let edges = [0.0, -0.0, 1.0, f32::INFINITY, f32::NEG_INFINITY, 88.7, 88.8, -103.0, -104.0];
         for x in (0..=u32::MAX).step_by(4093).map(f32::from_bits).chain(edges) {
-            for (found, expected) in [(exp(x), libm::exp(x.into())), (ln(x), libm::log(x.into()))] {
+            let exact = [libm::exp, libm::log, libm::sqrt].map(|function| function(x.into()));
+            for (found, expected) in [exp(x), ln(x), sqrt(x)].into_iter().zip(exact) {
                 let (nearest, miss) = (expected as f32, (f64::from(found) - expected).abs());
                 let ulps = if x.abs() < 87.0 { 2.2 } else { 4.5 };
                 let is_close = miss <= ulps * f64::from(f32::EPSILON) * expected.abs() + 2e-45;

@@ -1,6 +1,6 @@
 //! Special functions and small linear algebra, for `f32` on a device and `f64` on a host.
 
-mod elementary;
+pub(crate) mod elementary;
 pub(crate) mod ldl;
 pub mod normal;
 mod real;

@@ -100,18 +100,9 @@ impl Real for f32 {
         f32::abs(self)
     }
 
-    // micromath's 6% guess and three of Heron's steps: within an ulp, in a sixth of libm's flash.
-    #[inline(never)]
+    #[inline]
     fn sqrt(self) -> Self {
-        if !self.is_normal() {
-            // Zero, infinity and NaN are their own roots, and a subnormal is scaled up by 2⁴⁸.
-            return if self.is_subnormal() {
-                Real::sqrt(self * 2.814_749_8e14) / 16_777_216.0
-            } else {
-                self
-            };
-        }
-        (0..3).fold(micromath::F32(self).sqrt().0, |root, _| 0.5 * (root + self / root))
+        super::elementary::sqrt(self)
     }
 
     #[inline]

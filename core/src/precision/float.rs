@@ -4,6 +4,7 @@
 //! from a device's in the last bits.
 
 use crate::math::Real;
+pub use crate::math::elementary::{fixed_ln, rough_ln};
 
 #[inline]
 pub fn exp(x: f32) -> f32 {
@@ -30,14 +31,4 @@ pub fn ln_1p(x: f32) -> f32 {
 #[inline]
 pub fn sqrt(x: f32) -> f32 {
     Real::sqrt(x)
-}
-
-/// ln x to 7e-5, and near 1 to a part in 5,000, in a third of the time. For a positive normal x.
-#[inline]
-pub fn rough_ln(x: f32) -> f32 {
-    // x = 2ᵉ m, with m from √½ to √2.
-    let exponent = (x.to_bits().wrapping_sub(0x3f35_04f3) as i32) >> 23;
-    let m = f32::from_bits(x.to_bits().wrapping_sub((exponent << 23) as u32));
-    let s = (m - 1.0) / (m + 1.0);
-    exponent as f32 * core::f32::consts::LN_2 + s * (2.0 + s * s * (2.0 / 3.0))
 }

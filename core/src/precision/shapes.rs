@@ -81,12 +81,13 @@ impl Shape {
 /// By doubling, in a form with no cancellation. `covariance` is that of neighbouring means, times m.
 fn lag(mut rate: f32) -> [f32; LEVELS] {
     let (mut allan, mut covariance) = (rate, 1.0 - rate);
-    [(); LEVELS].map(|()| {
-        let (this, lost) = (allan, rate * (1.0 - 0.25 * rate));
-        allan += 2.0 * covariance * lost;
-        (covariance, rate) = (2.0 * covariance * (1.0 - lost), rate * (2.0 - rate));
+    // Written out, since firmware that is built for size does not unroll loops.
+    let mut next = || {
+        let (this, lost) = (allan, covariance * rate * (2.0 - 0.5 * rate));
+        (allan, covariance, rate) = (allan + lost, 2.0 * covariance - lost, rate * (2.0 - rate));
         this
-    })
+    };
+    [next(), next(), next(), next(), next(), next(), next()]
 }
 
 /// Below its length a moving average is a random walk.

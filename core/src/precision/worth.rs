@@ -3,10 +3,12 @@
 //! Each [`Shape`] of noise is weighed by how well it fits the Allan variances. The shapes' mean
 //! verdict gives the variance of the mean and of the SD, and heavy tails add to the latter.
 
+use core::f32::consts::LN_2;
+
 use serde::{Deserialize, Serialize};
 
 use super::data::{Moments, Octaves, pairs};
-use super::float::{exp, rough_ln, sqrt};
+use super::float::{exp, fixed_ln, rough_ln, sqrt};
 use super::shapes::{LEVELS, Shape, for_each_shape};
 use crate::math::Real;
 
@@ -97,8 +99,10 @@ fn of_tails(kurtosis: f32, seen: f32, count: f32, lag_1: f32) -> f32 {
 struct Spectrum {
     /// How many readings each of those means is of.
     block: f32,
-    /// At each level, the Allan variance times the means in an average, and its degrees of freedom.
-    top: [(f32, f32); LEVELS],
+    /// At each level, the Allan variance times the means in an average and its pairs, and those pairs.
+    top: [(f32, i32); LEVELS],
+    /// The pairs of all those levels.
+    pairs: f32,
     /// The variance within blocks, and the same sum with each level's share squared.
     within: (f32, f32),
 }
@@ -117,7 +121,8 @@ struct Verdict {
 impl Spectrum {
     fn new(octaves: &Octaves, variance: f32) -> Option<Self> {
         let base = (octaves.count.checked_ilog2()? as usize).saturating_sub(LEVELS);
-        let mut spectrum = Self { block: 1.0, top: [(0.0, 0.0); LEVELS], within: (0.0, 0.0) };
+        let mut spectrum =
+            Self { block: 1.0, top: [(0.0, 0); LEVELS], pairs: 0.0, within: (0.0, 0.0) };
         for level in 0..base {
             let share = 0.5 * octaves.allan_variance(level)? / variance;
             spectrum.within.0 += share;
@@ -127,7 +132,9 @@ impl Spectrum {
         let mut length = 1.0;
         for (level, top) in (base..).zip(&mut spectrum.top) {
             let Some(allan) = octaves.allan_variance(level) else { break };
-            *top = (allan / variance * length, OVERLAP * pairs(octaves.count, level) as f32);
+            let pairs = pairs(octaves.count, level) as i32;
+            *top = (allan / variance * length * pairs as f32, pairs);
+            spectrum.pairs += pairs as f32;
             length *= 2.0;
         }
         Some(spectrum)
@@ -136,9 +143,8 @@ impl Spectrum {
     fn weigh(&self, count: f32) -> Verdict {
         let (mut sums, mut peak) = (Verdict::default(), f32::MIN);
         for_each_shape(count / self.block, &mut |shape| {
-            let (scale, ln_likelihood) = self.fit(shape);
-            let ln_weight = shape.ln_prior + ln_likelihood;
-            if ln_weight > peak - 12.0 && scale > 0.0 {
+            if let Some((scale, ln_likelihood)) = self.fit(shape, peak - 12.0 - shape.ln_prior) {
+                let ln_weight = shape.ln_prior + ln_likelihood;
                 let lesser = exp(-(peak - ln_weight).abs());
                 let (kept, weight) = if ln_weight > peak { (lesser, 1.0) } else { (1.0, lesser) };
                 peak = peak.at_least(ln_weight);
@@ -154,23 +160,33 @@ impl Spectrum {
         sums
     }
 
-    /// The variance of a block's mean under this shape, and the log likelihood there: each Allan
-    /// variance is a scaled chi-square.
-    fn fit(&self, shape: &Shape) -> (f32, f32) {
-        let (mut degrees, mut squares, mut ln_expected) = (0.0, 0.0, 0.0);
-        for (&(seen, weight), &expected) in self.top.iter().zip(&shape.allan) {
-            degrees += weight;
-            squares += weight * seen / expected;
-            ln_expected += weight * rough_ln(expected);
+    /// The variance of a block's mean under this shape, and the log likelihood there if it is above
+    /// `least`: each Allan variance is a scaled chi-square.
+    fn fit(&self, shape: &Shape, least: f32) -> Option<(f32, f32)> {
+        // The logarithms keep 18 fraction bits, so that their sum fits.
+        let (mut squares, mut ln_at_least) = (0.0, 0);
+        for (&(seen, pairs), &expected) in self.top.iter().zip(&shape.allan) {
+            squares += seen / expected;
+            ln_at_least += pairs * (log2_from_below(expected) >> 5);
         }
-        let scale = squares / degrees;
-        (scale, -0.5 * (ln_expected + degrees * rough_ln(scale)))
+        let scale = squares / self.pairs;
+        let of_scale = self.pairs * rough_ln(scale);
+        let ln_likelihood =
+            |ln_expected: f32| -0.5 * OVERLAP * (ln_expected / 262_144.0 + of_scale);
+        // Most shapes are far off, and are spared their logarithms.
+        if !(scale > 0.0 && ln_likelihood(ln_at_least as f32 * LN_2) > least) {
+            return None;
+        }
+        let levels = self.top.iter().zip(&shape.allan);
+        let ln_expected: i32 =
+            levels.map(|(top, &expected)| top.1 * (fixed_ln(expected) >> 6)).sum();
+        Some((scale, ln_likelihood(ln_expected as f32))).filter(|fit| fit.1 > least)
     }
 
     /// Satterthwaite's, since s² is a sum over the levels.
     fn inflation(&self, shape: &Shape, scale: f32) -> f32 {
         let ((mut sum, mut squares), mut share) = (self.within, 0.5);
-        for (_, &expected) in self.top.iter().zip(&shape.allan).take_while(|(top, _)| top.1 > 0.0) {
+        for (_, &expected) in self.top.iter().zip(&shape.allan).take_while(|(top, _)| top.1 > 0) {
             let level = scale * expected;
             sum += share * level;
             squares += share * level * level * self.block;
@@ -178,4 +194,10 @@ impl Spectrum {
         }
         squares * (1.0 - 2.0 * share / self.block) / (sum * sum)
     }
+}
+
+/// log₂ x in 23 fraction bits, less at most 0.09: a float's bits are its chord.
+#[inline]
+fn log2_from_below(x: f32) -> i32 {
+    x.to_bits().wrapping_sub(1_f32.to_bits()) as i32
 }

@@ -4,7 +4,7 @@ use super::{Axes, Terms};
 use crate::math::Real;
 use crate::precision::data::{Within, step_variance};
 use crate::precision::error::in_range;
-use crate::precision::float::{exp, ln, sqrt};
+use crate::precision::float::{exp, ln, rough_ln, sqrt};
 use crate::precision::{Error, Posterior, Prior};
 
 /// Pooling moves a quantile by under 1% of the interval while the step is below this many SDs.
@@ -121,7 +121,7 @@ impl NormalPrior {
             return 0.0;
         }
         let widening = 1.0 + variance * self.per_sd * self.per_sd;
-        self.ln_density(estimate) / widening - 0.5 * ln(widening)
+        self.ln_density(estimate) / widening - 0.5 * rough_ln(widening)
     }
 
     /// The mean and variance of mu, given an estimate of it with this variance.
