@@ -5,7 +5,7 @@
 //! exceeds a martingale of mean 1, so by Ville's inequality it ever reaches 1 / α with probability α.
 
 use crate::math::Real;
-use crate::precision::float::{exp, ln, sqrt};
+use crate::precision::float::{exp, ln, rough_ln, sqrt};
 
 /// An inverse-gamma prior for the variance, in units of the bound's: (ln weight − ln Γ(shape) +
 /// shape ln scale, shape, scale).
@@ -18,9 +18,10 @@ const ABOVE: [Alternative; 2] = [(5.793, 3.0, 9.0), (-1.521, 0.5, 15.0)];
 /// The alternatives' prior probability of white noise. The rest is even in z.
 const WHITE: f32 = 0.88;
 
-/// z covers coefficients from −0.9 to 0.997.
-const LOWEST: f32 = -1.5;
-const HIGHEST: f32 = 3.3;
+/// The range of e²ᶻ, for coefficients from −0.9 to 0.997, and the length of that of z.
+const LOWEST: f32 = 0.049_787;
+const HIGHEST: f32 = 735.095;
+const SPAN: f32 = 4.8;
 
 /// The sufficient statistics of an AR(1), in units of the bound.
 #[derive(Clone, Copy)]
@@ -48,73 +49,151 @@ impl Lagged {
     /// The log evidence for the side of the bound that the sample variance is on.
     pub fn ln_evidence(&self) -> f32 {
         let alternatives: &[Alternative] = if self.variance() < 1.0 { &BELOW } else { &ABOVE };
-        let at_bound = self.greatest_at_bound();
+        let profile = Profile::of(self);
+        let (at_bound, half_degrees) = (profile.greatest_at_bound(), 0.5 * profile.m);
         // Each mean of v^(−(n − 1) / 2) exp(−squares / 2v) is a ratio of gamma functions, by Stirling.
         let mut terms = [(0.0, 0.0, 0.0); 3];
         for (term, &(ln_weight, shape, scale)) in terms.iter_mut().zip(alternatives) {
-            let x = shape + 0.5 * (self.count - 1.0);
-            *term = (
-                ln_weight + f32::LN_SQRT_TAU + 1.0 / (12.0 * x) - 0.5 * ln(x) - at_bound,
-                x,
-                scale,
-            );
+            let x = shape + half_degrees;
+            let stirling = f32::LN_SQRT_TAU + 1.0 / (12.0 * x) - 0.5 * rough_ln(x);
+            *term = (ln_weight + stirling - (x + at_bound), x, scale);
         }
-        let odds = |z: f32| {
-            let (ln_factor, squares) = self.whitened(z);
-            let odds = |&(fixed, x, scale): &(f32, f32, f32)| {
-                exp((fixed + ln_factor - x * (1.0 + ln((scale + 0.5 * squares) / x))).at_most(80.0))
-            };
-            terms.iter().take(alternatives.len()).map(odds).sum::<f32>()
+        let odds = |ratio: f32| {
+            let ((ln_factor, half_squares), mut sum) = (profile.at(ratio), 0.0);
+            for &(fixed, x, scale) in terms.iter().take(alternatives.len()) {
+                sum +=
+                    exp((fixed + ln_factor - x * rough_ln((scale + half_squares) / x))
+                        .at_most(80.0));
+            }
+            sum
         };
         // Only z near the sample's own counts for much, and leaving out the rest lowers the evidence.
         let lag_1 = self.lag_1();
-        let centre = 0.5 * ln((1.0 + lag_1) / (1.0 - lag_1));
         let spacing = (1.4 / sqrt(self.count * (1.0 - lag_1 * lag_1))).at_most(0.6);
-        let near = [-1.0, 0.0, 1.0, 2.0].map(|steps| centre + steps * spacing);
-        let correlated: f32 =
-            near.into_iter().filter(|z| (LOWEST..=HIGHEST).contains(z)).map(odds).sum();
-        ln(WHITE * odds(0.0) + (1.0 - WHITE) * spacing / (HIGHEST - LOWEST) * correlated)
+        let growth = exp(2.0 * spacing);
+        let (mut ratio, mut correlated) = ((1.0 + lag_1) / ((1.0 - lag_1) * growth), 0.0);
+        for _ in 0..4 {
+            if (LOWEST..=HIGHEST).contains(&ratio) {
+                correlated += odds(ratio);
+            }
+            ratio *= growth;
+        }
+        ln(WHITE * odds(1.0) + (1.0 - WHITE) / SPAN * spacing * correlated)
+    }
+}
+
+/// The likelihood in terms of r = (1 + φ) / (1 − φ). That of a variance v is v^(−m / 2) times
+/// exp(`ln_factor` − `half_squares` / v).
+#[derive(Clone, Copy)]
+struct Profile {
+    /// The count less 1.
+    m: f32,
+    /// The half squares are a / r + b r + c + d / (m + r).
+    a: f32,
+    b: f32,
+    c: f32,
+    d: f32,
+}
+
+impl Profile {
+    fn of(&Lagged { count, squares, successive, ends: (first, last) }: &Lagged) -> Self {
+        let (m, b) = (count - 1.0, 0.125 * successive);
+        let (apart, together) =
+            (0.25 * (first * first + last * last), 0.125 * (first + last) * (first + last));
+        let a = (0.5 * squares - b - apart - together / m).at_least(0.0);
+        Self { m, a, b, c: apart - together, d: together / m * count * count }
+    }
+
+    /// The log factor and the half squares.
+    #[inline(never)]
+    fn at(&self, r: f32) -> (f32, f32) {
+        let (Self { m, a, b, c, d }, per_r) = (*self, 1.0 / r);
+        let ln_factor = 0.5 * (m * rough_ln(0.25 * (r + per_r) + 0.5) - rough_ln(1.0 + m * per_r));
+        (ln_factor, (a * per_r + b * r + c + d / (m + r)).at_least(0.0))
     }
 
     /// The log likelihood at the bound, for the coefficient that suits it best.
     fn greatest_at_bound(&self) -> f32 {
-        let at = |z: f32| {
-            let (ln_factor, squares) = self.whitened(z);
-            ln_factor - 0.5 * squares
-        };
-        let (mut z, mut best) = (0.0, f32::MIN);
-        for step in 0_u8..=8 {
-            let here = LOWEST + f32::from(step) * ((HIGHEST - LOWEST) / 8.0);
-            let value = at(here);
-            if value > best {
-                (z, best) = (here, value);
-            }
-        }
-        // Then climb by parabolas.
-        for reach in [0.25, 0.05] {
-            let (left, right) = (at(z - reach), at(z + reach));
-            let bend = (2.0 * best - left - right).at_least(1e-6);
-            let steps = (0.5 * (right - left) / bend).at_least(-2.0).at_most(2.0);
-            z = (z + steps * reach).at_least(LOWEST).at_most(HIGHEST);
-            best = at(z);
-        }
-        best
+        // Quiet readings have a mode at either sign of φ. The negative one counts only if they alternate.
+        let Self { m, a, b, .. } = *self;
+        let root = 0.5 * m + sqrt(0.25 * m * m + 4.0 * a * b);
+        let positive = self.climb((0.5 * root + 0.25) / b);
+        if a < b { self.climb(2.0 * a / root).at_least(positive) } else { positive }
     }
 
-    /// With φ = tanh z the log likelihood of a variance v is the first, less ½ ((n − 1) ln v + the
-    /// second / v).
+    /// The value at the mode that is uphill from `r`, by Newton's method in ln r.
     #[inline(never)]
-    fn whitened(&self, z: f32) -> (f32, f32) {
-        let (n, (first, last)) = (self.count, self.ends);
-        let rate = 2.0 / (1.0 + exp(2.0 * z));
-        let (phi, fresh) = (1.0 - rate, rate * (2.0 - rate));
-        let of_mean = n * rate + 2.0 * phi;
-        let squares = rate * rate * self.squares
-            + phi * self.successive
-            + phi
-                * rate
-                * (first * first + last * last - phi * (first + last) * (first + last) / of_mean);
-        let ln_factor = -0.5 * ((n - 1.0) * ln(fresh) + ln(of_mean / (2.0 - rate)));
-        (ln_factor, (squares / fresh).at_least(0.0))
+    fn climb(&self, mut r: f32) -> f32 {
+        let Self { m, a, b, d, .. } = *self;
+        let within = |r: f32| r.at_least(LOWEST).at_most(HIGHEST);
+        r = within(r);
+        for _ in 0..12 {
+            let (share, per_sum, falling, rising) = (r / (1.0 + r), 1.0 / (m + r), a / r, b * r);
+            let of_ends = d * per_sum * (r * per_sum);
+            let slope = m * (share - 0.5 + 0.5 * per_sum) + (falling - rising) + of_ends;
+            let bend = (falling + rising) - m * share * (1.0 - share) - of_ends * (m - r) * per_sum;
+            let step = (slope / bend.at_least(0.1)).at_least(-1.0).at_most(1.0);
+            let last = r;
+            r = within(r * (2.0 + step) / (2.0 - step));
+            if step * slope < 0.02 || r == last {
+                break;
+            }
+        }
+        let (ln_factor, half_squares) = self.at(r);
+        ln_factor - half_squares
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand_distr::{Distribution, StandardNormal};
+    use rand_xoshiro::Xoshiro256PlusPlus;
+    use rand_xoshiro::rand_core::SeedableRng;
+
+    use super::{Lagged, Profile};
+
+    /// The log likelihood of an AR(1) of unit variance, with its mean integrated out.
+    fn ln_likelihood(series: &[f64], phi: f64) -> f64 {
+        let (m, fresh) = (series.len() as f64 - 1.0, 1.0 - phi * phi);
+        let shocks = series.windows(2).map(|pair| pair[1] - phi * pair[0]);
+        let squares = series[0].powi(2) + shocks.clone().map(|e| e * e).sum::<f64>() / fresh;
+        let pull = series[0] + (1.0 - phi) * shocks.sum::<f64>() / fresh;
+        let precision = 1.0 + m * (1.0 - phi).powi(2) / fresh;
+        -0.5 * (m * libm::log(fresh) + libm::log(precision) + squares - pull * pull / precision)
+    }
+
+    /// Too low a maximum would overstate the evidence.
+    #[test]
+    fn the_climb_finds_the_greatest_likelihood_that_a_scan_does() {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+        for case in 0..1400 {
+            let count = [3, 4, 6, 10, 30, 100, 400][case % 7];
+            let phi: f64 = [0.0, 0.5, 0.9, 0.99, -0.8][case % 5];
+            let sd = [0.02, 0.3, 0.6, 0.8, 1.0, 1.3, 2.0, 5.0][case % 8];
+            let (mut series, mut level) = ([0.0; 400], 0.0);
+            let series = &mut series[..count];
+            for value in series.iter_mut() {
+                let shock: f64 = StandardNormal.sample(&mut rng);
+                level = phi * level + libm::sqrt(1.0 - phi * phi) * shock;
+                *value = sd * level;
+            }
+            let mean = series.iter().sum::<f64>() / count as f64;
+            series.iter_mut().for_each(|value| *value -= mean);
+            let lagged = Lagged {
+                count: count as f32,
+                squares: series.iter().map(|value| value * value).sum::<f64>() as f32,
+                successive: series.windows(2).map(|two| (two[1] - two[0]).powi(2)).sum::<f64>()
+                    as f32,
+                ends: (series[0] as f32, series[count - 1] as f32),
+            };
+            let scan =
+                (0..=480).map(|at| ln_likelihood(series, libm::tanh(0.01 * f64::from(at) - 1.5)));
+            let greatest = scan.fold(f64::MIN, f64::max);
+            let miss = f64::from(Profile::of(&lagged).greatest_at_bound()) - greatest;
+            assert!(
+                miss.abs() < 0.05 + 1e-3 * greatest.abs(),
+                "case {case}: {miss} from {greatest}"
+            );
+        }
     }
 }
