@@ -1,6 +1,8 @@
 //! What the order of readings shows: their scatter at each octave of time, and their tails.
 
-use heapless::Vec;
+use core::fmt::{self, Formatter};
+
+use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::plain::Pushed;
@@ -56,7 +58,7 @@ impl Octaves {
         }
         let square = scaled * scaled * weight;
         self.fourth.add(square * square);
-        self.carry(0, offset * self.per_unit);
+        self.carry(0, offset * self.per_unit, 0);
     }
 
     /// Adds the readings of a later series, once `shift` is added to its offsets. Its mean is then
@@ -67,31 +69,38 @@ impl Octaves {
             self.per_unit.at_most(later.per_unit).at_most(1e5 / (shift.abs() + gap.abs() + sd));
         self.change_unit(per_unit);
         let (ratio, count) = (per_unit / later.per_unit, self.count);
-        let moved = |octave: &Octave| octave.last * ratio + shift * per_unit;
-        self.fourth.add(later.fourth.total() * (ratio * ratio) * (ratio * ratio));
+        // Blocks of counts seldom need another unit, and without an FPU each product tells.
+        let is_same_unit = ratio.to_bits() == 1_f32.to_bits();
+        let rescaled = |value: f32| if is_same_unit { value } else { value * ratio };
+        let (shift, squared) = (shift * per_unit, |value: f32| rescaled(rescaled(value)));
+        let moved = |octave: &Octave| rescaled(octave.last) + shift;
+        self.fourth.add(squared(squared(later.fourth.total())));
         // What the gap adds to the fourth powers: for normal readings, as much as pushing each would.
         let (few, gap) = (count.min(later.count) as f32, gap * per_unit);
         let share = few / (count as f32 + later.count as f32);
         let spread = (1.0 - share) * (1.0 - 3.0 * share * (1.0 - share));
         let within = 3.0 * (few - 1.0).at_least(0.0) * (sd * per_unit) * (sd * per_unit);
         self.fourth.add(spread * (gap * gap) * (few * gap * gap + within));
-        // Its pending means join the cascade, oldest first. Below the top they are no neighbours of
-        // ours, so there the differences across the seam count as average ones.
-        let mut before = [CompensatedSum::ZERO; LEVELS];
-        before.iter_mut().zip(&self.levels).for_each(|(sum, own)| *sum = own.squares);
-        for (level, octave) in later.levels.iter().enumerate().take(top as usize + 1).rev() {
+        // Below the top its means are no neighbours of ours, so there the differences across the seam
+        // count as average ones.
+        let (top, both) = (top as usize, count.wrapping_add(later.count));
+        for (level, (own, other)) in self.levels.iter_mut().zip(&later.levels).enumerate().take(top)
+        {
+            let known = pairs(count, level) + pairs(later.count, level);
+            let added = squared(other.squares.total());
+            let average = (own.squares.total() + added) / known as f32;
+            let seams = pairs(both, level).wrapping_sub(known);
+            own.squares.add(added + if seams == 1 { average } else { average * seams as f32 });
+        }
+        // Its pending means join the cascade, oldest first.
+        for (level, octave) in later.levels.iter().enumerate().take(top + 1).rev() {
             if later.count >> level & 1 == 1 {
-                self.carry(level, moved(octave));
+                self.carry(level, moved(octave), top);
             }
         }
-        let octaves = self.levels.iter_mut().zip(&later.levels).zip(before);
-        for (level, ((own, other), mut sum)) in octaves.take(top as usize).enumerate() {
-            let known = pairs(count, level) + pairs(later.count, level);
-            let added = other.squares.total() * ratio * ratio;
-            let seams = pairs(self.count, level).wrapping_sub(known) as f32;
-            sum.add(added + (sum.total() + added) / known as f32 * seams);
-            own.squares = sum;
-            if self.count >> level & 1 == 0 {
+        for (level, (own, other)) in self.levels.iter_mut().zip(&later.levels).enumerate().take(top)
+        {
+            if both >> level & 1 == 0 {
                 own.last = moved(other);
             }
         }
@@ -126,17 +135,19 @@ impl Octaves {
         self.fourth.total() / (self.count as f32 - 1.0) / (sd * sd) / (sd * sd) - 3.0
     }
 
-    /// Adds the mean of 2^`level` readings.
-    #[inline]
-    fn carry(&mut self, level: usize, mut mean: f32) {
+    /// Adds the mean of 2^`level` readings. Only the levels from `first_summed` on sum its differences.
+    #[inline(always)]
+    fn carry(&mut self, level: usize, mut mean: f32, first_summed: usize) {
         let mut earlier = self.count >> level;
         self.count = self.count.wrapping_add(1 << level);
-        for octave in self.levels.iter_mut().skip(level) {
+        for (level, octave) in self.levels.iter_mut().enumerate().skip(level) {
             let last = core::mem::replace(&mut octave.last, mean);
             if earlier == 0 {
                 break;
             }
-            octave.squares.add((mean - last) * (mean - last));
+            if level >= first_summed {
+                octave.squares.add((mean - last) * (mean - last));
+            }
             if earlier & 1 == 0 {
                 break;
             }
@@ -184,7 +195,24 @@ fn write_used<S: Serializer>(levels: &[Octave; LEVELS], serializer: S) -> Result
 
 fn read_used<'de, D: Deserializer<'de>>(deserializer: D) -> Result<[Octave; LEVELS], D::Error> {
     let mut levels = [Octave::UNUSED; LEVELS];
-    let used = Vec::<Octave, LEVELS>::deserialize(deserializer)?;
-    levels.iter_mut().zip(&used).for_each(|(level, octave)| *level = *octave);
-    Ok(levels)
+    deserializer.deserialize_seq(Filler(&mut levels)).map(|()| levels)
+}
+
+/// Reads a list into the first levels, where they stand.
+struct Filler<'a>(&'a mut [Octave]);
+
+impl<'de> Visitor<'de> for Filler<'_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut Formatter) -> fmt::Result {
+        formatter.write_str("at most 32 octaves")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
+        let mut levels = self.0.iter_mut();
+        while let Some(octave) = list.next_element()? {
+            *levels.next().ok_or_else(|| A::Error::custom("too many octaves"))? = octave;
+        }
+        Ok(())
+    }
 }

@@ -99,6 +99,8 @@ impl Plain {
     pub(in crate::precision) fn moments_in(&self, frame: &Frame) -> Result<Moments, Error> {
         if self.count() == 0 {
             return Ok(Moments::EMPTY);
+        } else if self.frame == *frame {
+            return Ok(self.moments);
         }
         self.moments.shifted(frame.offset(self.frame.origin)?)
     }

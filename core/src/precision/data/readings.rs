@@ -78,7 +78,9 @@ impl Readings {
             in_range((other.plain.moments.mean() + others) - (self.plain.moments.mean() + own))?;
         let shorter = if self.count() < other.count() { &*self } else { other };
         let sd = shorter.sd().unwrap_or(0.0);
-        self.octaves.shift(own);
+        if own != 0.0 {
+            self.octaves.shift(own);
+        }
         self.octaves.append(&other.octaves, others, gap, sd);
         self.plain = plain;
         Ok(())
@@ -144,7 +146,8 @@ impl Readings {
 
     /// What to add to an offset, for it to be one from the origin of `other`.
     fn shift_to(&self, other: &Plain) -> Result<f32, Error> {
-        if self.count() == 0 { Ok(0.0) } else { other.frame.offset(self.plain.frame.origin) }
+        let is_settled = self.count() == 0 || self.plain.frame == other.frame;
+        if is_settled { Ok(0.0) } else { other.frame.offset(self.plain.frame.origin) }
     }
 
     #[cold]
