@@ -28,6 +28,16 @@ pub trait Conditional {
     /// P(mu + sigma × noise ≤ x), for the row's own sigma.
     fn next_cdf(&self, x: f32, sigma: f32) -> f32;
 
+    /// That of a row between the last two of three others, if it is within `allowed` SDs of being straight
+    /// in sigma.
+    #[inline]
+    fn between(_: [&Self; 3], _: &Weights, _allowed: f32) -> Option<Self>
+    where
+        Self: Sized,
+    {
+        None
+    }
+
     /// About the SD.
     #[inline]
     fn spread(&self) -> f32 {
@@ -35,8 +45,27 @@ pub trait Conditional {
     }
 }
 
+/// How to interpolate between three rows.
+pub struct Weights {
+    /// Those of a parabola in sigma.
+    curved: [f32; 3],
+    /// What they add to those of the straight line through the last two rows.
+    bend: [f32; 3],
+}
+
+impl Weights {
+    #[inline]
+    pub fn new([a, b, c]: [f32; 3], sigma: f32) -> Self {
+        let share = (sigma - b) / (c - b);
+        let of_slopes = (sigma - b) / (c - a) * (sigma - c);
+        let (first, last) = (of_slopes / (b - a), of_slopes / (c - b));
+        let bend = [first, -first - last, last];
+        Self { curved: [first, bend[1] + 1.0 - share, last + share], bend }
+    }
+}
+
 /// A normal distribution.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Normal {
     mean: f32,
     sd: f32,
@@ -89,7 +118,7 @@ pub fn cdf_to_a_millionth(z: f32) -> f32 {
 }
 
 /// Any distribution, by its quantiles at the scores −3, −2.25, …, 3.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Knots {
     first: f32,
     /// A 65535th of the way from the first quantile to the last.
@@ -122,12 +151,10 @@ impl Knots {
     #[inline]
     fn average(&self, of: impl Fn(f32) -> f32) -> f32 {
         let [_, low, _, middle, _, high, _, last] = self.ticks;
-        let (outer, inner) = (1.0 / 162.0, 16.0 / 81.0);
-        let nodes = [(0, outer), (low, inner), (middle, 16.0 / 27.0), (high, inner), (last, outer)];
-        nodes
-            .iter()
-            .map(|&(ticks, weight)| weight * of(self.first + self.tick * f32::from(ticks)))
-            .sum()
+        let at = |ticks: u16| of(self.first + self.tick * f32::from(ticks));
+        (of(self.first) + at(last)) / 162.0
+            + (at(low) + at(high)) * (16.0 / 81.0)
+            + at(middle) * (16.0 / 27.0)
     }
 
     /// In ticks: a segment's start, its rise, and the mean second difference at its ends.
@@ -178,8 +205,27 @@ impl Conditional for Knots {
 
     fn spread(&self) -> f32 {
         // Between the knots at ±0.75 and at ±1.5, two to one.
-        let [_, far_low, low, _, high, far_high, ..] = self.ticks.map(f32::from);
-        self.tick * ((high - low) + 0.5 * (far_high - far_low)) / 3.0
+        let [_, far_low, low, _, high, far_high, ..] = self.ticks;
+        let span = |low: u16, high: u16| i32::from(high) - i32::from(low);
+        self.tick * (2 * span(low, high) + span(far_low, far_high)) as f32 / 6.0
+    }
+
+    fn between([a, b, c]: [&Self; 3], weights: &Weights, allowed: f32) -> Option<Self> {
+        let mix = |[u, v, w]: [f32; 3], [x, y, z]: [f32; 3]| u * x + v * y + w * z;
+        let firsts = [a.first - b.first, 0.0, c.first - b.first];
+        let (mut offsets, mut bend, mut last) = ([0.0; 9], 0.0, 0.0);
+        for (index, offset) in offsets.iter_mut().skip(1).enumerate() {
+            let of = |knots: &Self| knots.tick * f32::from(knots.ticks[index % 8]);
+            let three = [of(a), of(b), of(c)];
+            *offset = Some(mix(weights.curved, three)).filter(|&offset| offset > last)?;
+            last = *offset;
+            // The outermost knots have next to no mass.
+            if index < 7 {
+                bend = (mix(weights.bend, firsts) + mix(weights.bend, three)).abs().at_least(bend);
+            }
+        }
+        let knots = Self::new(&offsets).shifted(b.first + mix(weights.curved, firsts));
+        (bend < allowed * knots.spread()).then_some(knots)
     }
 
     fn next_cdf(&self, x: f32, sigma: f32) -> f32 {

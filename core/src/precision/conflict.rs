@@ -4,7 +4,7 @@ use super::float::exp;
 use super::grid::Search;
 use super::prior::LogPrior;
 use super::terms::Terms;
-use super::{Assessment, Data, Error, Limit, Model, Posterior, Prior, Value};
+use super::{Assessment, Data, Error, Limit, Model, Posterior, Prior, Summary, Value};
 use crate::math::normal;
 
 /// Each prior's central interval is set beside that of the data alone, at this level. Data that do
@@ -25,32 +25,41 @@ pub struct Conflict {
 impl<'a> Model<'a> {
     /// Whether the 98% intervals of a prior and of the data alone fail to overlap.
     pub fn conflict<D: Data>(&self, data: &'a D) -> Result<Conflict, Error> {
-        let apart = |prior: (f32, f32), lower: f32, upper: f32| upper < prior.0 || lower > prior.1;
-        let mut conflict = Conflict::default();
-        // Data that cannot bound sigma alone cannot contradict its prior, but with it they can mu's.
-        let mut alone = Model::new().posterior(data);
-        match (&alone, central_interval(&self.sigma)?) {
-            (Ok(alone), Some(prior)) => {
-                let sigma = alone.sigma(LEVEL)?;
-                conflict.sigma = apart(prior, sigma.lower, sigma.upper);
+        let mut of_sigma = central_interval(&self.sigma)?;
+        let mut alone = Model::new();
+        loop {
+            match &alone.posterior(data) {
+                Ok(posterior) => return self.conflict_with(posterior, of_sigma),
+                // Data that cannot bound sigma alone cannot contradict its prior, but with it they can mu's.
+                Err(_) if of_sigma.take().is_some() => alone.sigma = self.sigma,
+                Err(error) => return Err(*error),
             }
-            (Ok(_), None) => {}
-            (Err(_), _) => alone = Model::new().with_sigma(self.sigma).posterior(data),
         }
-        if matches!(self.mu, Prior::Reference) {
-            return alone.map(|_| conflict);
+    }
+
+    #[inline(never)]
+    fn conflict_with(
+        &self,
+        alone: &Posterior<impl Terms>,
+        of_sigma: Option<(f32, f32)>,
+    ) -> Result<Conflict, Error> {
+        let apart =
+            |(lower, upper): (f32, f32), data: Summary| data.upper < lower || data.lower > upper;
+        let mut conflict = Conflict::default();
+        if let Some(prior) = of_sigma {
+            conflict.sigma = apart(prior, alone.sigma(LEVEL)?);
         }
-        let alone = alone?.into_whole()?;
         let offset = |mu: Value| mu.minus(alone.terms().setting().axes.frame.anchor());
-        let prior = if let Prior::Normal { mean, sd } = self.mu {
+        let of_mu = if let Prior::Normal { mean, sd } = self.mu {
             let reach = -sd * normal::quantile(TAIL);
             Some((offset(mean) - reach, offset(mean) + reach))
         } else {
             central_interval(&self.mu)?
                 .map(|(lower, upper)| (offset(lower.into()), offset(upper.into())))
         };
-        let mu = alone.joint().mu_offset(LEVEL)?;
-        conflict.mu = prior.is_some_and(|prior| apart(prior, mu.lower, mu.upper));
+        if let Some(prior) = of_mu {
+            conflict.mu = apart(prior, alone.with_whole_joint(|joint| joint.mu_offset(LEVEL))?);
+        }
         Ok(conflict)
     }
 }
@@ -61,9 +70,11 @@ impl<T: Terms> Posterior<T> {
     pub(super) fn assess_against_prior(&self, limit: Limit, level: f32) -> Option<Assessment> {
         let (terms, prior) = self.terms().without_prior();
         let highest = (!prior.is_reference()).then(|| ln_central_interval(&prior).1)?;
-        let alone = Self::fit(terms);
-        let alone = alone.as_ref().ok().filter(|alone| alone.curve().quantile(TAIL) > highest)?;
-        alone.assess_as_it_stands(limit, level).ok()
+        Self::with_fit(terms, |alone| {
+            let is_above = alone.curve().quantile(TAIL) > highest;
+            is_above.then(|| alone.assess_as_it_stands(limit, level)).transpose()
+        })
+        .ok()?
     }
 }
 

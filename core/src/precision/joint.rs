@@ -2,12 +2,13 @@
 
 use heapless::Vec;
 
-use super::conditional::{Conditional, cdf_to_a_millionth};
+use super::conditional::{Conditional, Weights, cdf_to_a_millionth};
 use super::error::valid_level;
 use super::float::{exp, ln};
 use super::grid::MAX_NODES;
+use super::marginal::Marginal;
 use super::solve::Quantiles;
-use super::terms::{Axes, Terms};
+use super::terms::{Axes, Node, Terms};
 use super::{Error, Posterior, Scale, Summary, Value};
 use crate::math::{Real, normal};
 
@@ -23,28 +24,74 @@ pub(super) struct Row<C> {
 pub struct Joint<'a, T: Terms> {
     pub(super) posterior: &'a Posterior<T>,
     pub(super) rows: Vec<Row<T::Conditional>, MAX_NODES>,
+    marginal: T::Marginal,
 }
 
 impl<'a, T: Terms> Joint<'a, T> {
     #[inline]
     pub(super) fn empty(posterior: &'a Posterior<T>) -> Self {
-        Self { posterior, rows: Vec::new() }
+        Self { posterior, rows: Vec::new(), marginal: Marginal::EMPTY }
     }
 
     #[inline(never)]
     pub(super) fn fill(&mut self) {
-        self.posterior.curve().for_each_node(&mut |t, probability| {
-            if probability > 1e-6 {
-                let sigma = exp(t);
-                let _ = self.rows.push(Row {
-                    sigma,
-                    probability,
-                    mu: self.posterior.terms().mu_given(t, sigma),
-                });
-            }
-        });
+        self.lay_rows();
+        if self.posterior.terms().interpolates_mu() {
+            self.fill_by_halves();
+        }
         let total = self.expectation(|_| 1.0);
         self.rows.iter_mut().for_each(|row| row.probability /= total);
+    }
+
+    /// A row for each node that counts. It has its mu, unless that is left to be interpolated.
+    #[inline]
+    fn lay_rows(&mut self) {
+        let terms = self.posterior.terms();
+        self.posterior.curve().for_each_node(&mut |t, probability, ln_density| {
+            if probability > 1e-6 {
+                let (sigma, mut mu) = (exp(t), T::Conditional::default());
+                if !terms.interpolates_mu() {
+                    let node = Node { t, sigma, probability, ln_density };
+                    mu = terms.gather_mu(&node, &mut self.marginal);
+                }
+                let _ = self.rows.push(Row { sigma, probability, mu });
+            }
+        });
+    }
+
+    /// Integrates the end rows and every eighth. Each row halfway between two known ones is then
+    /// interpolated if its neighbours allow, and else integrated too.
+    #[inline]
+    fn fill_by_halves(&mut self) {
+        let count = self.rows.len();
+        for stride in [8, 4, 2, 1] {
+            let stride_of = |index: usize| {
+                if index + 1 == count { 8 } else { 1 << (index | 8).trailing_zeros() }
+            };
+            for index in (0..count).filter(|&index| stride_of(index) == stride) {
+                let interpolated = self.interpolated(index, stride);
+                if let Some(row) = self.rows.get_mut(index) {
+                    row.mu = interpolated.unwrap_or_else(|| {
+                        self.posterior.terms().mu_given(ln(row.sigma), row.sigma)
+                    });
+                }
+            }
+        }
+    }
+
+    /// A row's mu from the rows `stride` to each side, and the known one below those.
+    #[inline(never)]
+    fn interpolated(&self, index: usize, stride: usize) -> Option<T::Conditional> {
+        let far = self.rows.get(index.checked_sub(3 * stride).filter(|_| stride < 8)?)?;
+        let (below, row) = (self.rows.get(index - stride)?, self.rows.get(index)?);
+        let above = self.rows.get(index + stride).or(self.rows.last())?;
+        let weights = Weights::new([far.sigma, below.sigma, above.sigma], row.sigma);
+        let is_faint = below.probability + row.probability + above.probability < 2e-3;
+        Conditional::between(
+            [&far.mu, &below.mu, &above.mu],
+            &weights,
+            if is_faint { 0.05 } else { 0.01 },
+        )
     }
 
     /// The mean, on the model's scale.
@@ -117,7 +164,9 @@ impl<'a, T: Terms> Joint<'a, T> {
 
     #[inline(never)]
     pub(super) fn mu_cdf(&self, mu: f32) -> f32 {
-        if self.posterior.terms().mu_follows_sigma() {
+        if let Some(below) = self.marginal.cdf(mu) {
+            below.at_most(1.0)
+        } else if self.posterior.terms().mu_follows_sigma() {
             self.mu_below(&|_| mu)
         } else {
             self.expectation(|row| cdf_to_a_millionth(row.mu.score(mu))).at_most(1.0)
@@ -126,12 +175,18 @@ impl<'a, T: Terms> Joint<'a, T> {
 
     /// The probability that mu is at most a bound, which may be a straight function of sigma.
     pub(super) fn mu_below(&self, bound: &impl Fn(f32) -> f32) -> f32 {
-        let score = &|row: &Row<T::Conditional>| row.mu.score(bound(row.sigma));
-        // Where the score leaps across zero between rows, a sum over rows would be a staircase.
-        let leaps = self.crossings(score).any(|(before, after, from, to)| {
-            let leap = (to - from).abs();
-            leap > 1.2 && leap * (after + before) > 8.0 * (after - before)
-        });
+        let (mut sum, mut leaps, mut last) = (0.0, false, None::<(f32, f32)>);
+        for row in &self.rows {
+            let to = row.mu.score(bound(row.sigma));
+            sum += row.probability * cdf_to_a_millionth(to);
+            // Where the score leaps across zero between rows, a sum over rows would be a staircase.
+            if let Some((before, from)) = last.replace((row.sigma, to))
+                && from.is_sign_negative() != to.is_sign_negative()
+            {
+                let leap = (to - from).abs();
+                leaps |= leap > 1.2 && leap * (row.sigma + before) > 8.0 * (row.sigma - before);
+            }
+        }
         let probability = if leaps {
             // Take mu's score at three Gauss–Hermite nodes, and sigma exactly.
             const NODES: [(f32, f32); 3] =
@@ -140,7 +195,7 @@ impl<'a, T: Terms> Joint<'a, T> {
                 |z: f32| self.mass_where(&|row| (bound(row.sigma) - row.mu.at(z)) / row.sigma);
             NODES.iter().map(|&(z, weight)| weight * mass_at(z)).sum()
         } else {
-            self.expectation(|row| cdf_to_a_millionth(score(row)))
+            sum
         };
         probability.at_least(0.0).at_most(1.0)
     }

@@ -37,6 +37,7 @@ mod float;
 mod grid;
 mod health;
 mod joint;
+mod marginal;
 mod model;
 mod outliers;
 mod posterior;

@@ -137,5 +137,5 @@ pub(super) fn posterior_of_cells<'a>(
 
 #[inline(never)]
 fn median_sigma(terms: Inexact) -> Result<f32, Error> {
-    Posterior::fit(terms).map(|posterior| posterior.standardised_median())
+    Posterior::with_fit(terms, |posterior| Ok(posterior.standardised_median()))
 }

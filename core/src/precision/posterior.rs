@@ -1,12 +1,14 @@
 //! The posterior, and what it says of sigma.
 
+use core::f32::consts::LN_2;
+
 use rand_core::Rng;
 
 use super::conditional::Conditional;
-use super::draw::{Draw, standard_normal, uniform};
+use super::draw::{Draw, uniform};
 use super::error::{positive, valid_level};
 use super::float::{exp, ln, sqrt};
-use super::grid::{Curve, Density, FLOOR, Search};
+use super::grid::{Curve, Density, FLOOR, Search, Survey};
 use super::terms::Terms;
 use super::{Assessment, Error, Joint, Limit, Report, Scale, Summary, Value, Verdict};
 use crate::math::{Real, normal};
@@ -32,10 +34,31 @@ pub struct Posterior<T> {
 impl<T: Terms> Posterior<T> {
     #[inline]
     pub(super) fn fit(terms: T) -> Result<Self, Error> {
-        let mut posterior = Self { terms, curve: Curve::empty(), mean: None, at_zero: 0.0 };
-        place(&posterior.terms, 0.0, &mut posterior.curve)?;
-        posterior.mean = posterior.curve.mean().or_else(|| posterior.mean_from_its_own_grid());
-        Ok(posterior)
+        let mut posterior = Self::unplaced(terms);
+        posterior.place().map(|()| posterior)
+    }
+
+    /// Lends the posterior of other terms to a question, which spares the stack a copy of it.
+    #[inline]
+    pub(super) fn with_fit<R>(
+        terms: T,
+        question: impl FnOnce(&Self) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        let mut posterior = Self::unplaced(terms);
+        posterior.place()?;
+        question(&posterior)
+    }
+
+    #[inline(always)]
+    fn unplaced(terms: T) -> Self {
+        Self { terms, curve: Curve::empty(), mean: None, at_zero: 0.0 }
+    }
+
+    #[inline]
+    fn place(&mut self) -> Result<(), Error> {
+        place(&self.terms, 0.0, &mut self.curve)?;
+        self.mean = self.curve.mean().or_else(|| self.mean_from_its_own_grid());
+        Ok(())
     }
 
     /// Sigma, mu and the next reading, with central intervals at `level`.
@@ -43,21 +66,12 @@ impl<T: Terms> Posterior<T> {
         let mut report =
             Report { count: self.count(), sigma: self.sigma(level)?, mu: None, next: None };
         if self.terms.has_mu() {
-            match self.terms.whole() {
-                None => self.add_readings(&mut report, level)?,
-                Some(terms) => Self::fit(terms)?.add_readings(&mut report, level)?,
-            }
+            self.with_whole_joint(|joint| {
+                (report.mu, report.next) = (Some(joint.mu(level)?), Some(joint.next(level)?));
+                Ok(())
+            })?;
         }
         Ok(report)
-    }
-
-    #[inline(never)]
-    fn add_readings(&self, report: &mut Report, level: f32) -> Result<(), Error> {
-        // Filled in place, since a move would put a second copy on the stack.
-        let mut joint = Joint::empty(self);
-        joint.fill();
-        (report.mu, report.next) = (Some(joint.mu(level)?), Some(joint.next(level)?));
-        Ok(())
     }
 
     /// How many readings the posterior rests on.
@@ -103,7 +117,7 @@ impl<T: Terms> Posterior<T> {
         let bound = positive(limit.bound(), Error::InvalidLimit)?;
         let within = match limit.on_sigma(self.scale()) {
             Some(sigma) => self.curve.cdf(ln(sigma / self.unit())),
-            None => self.joint().probability_cv_below(bound)?,
+            None => self.with_joint(|joint| joint.probability_cv_below(bound))?,
         };
         Ok(self.or_zero(within))
     }
@@ -128,7 +142,7 @@ impl<T: Terms> Posterior<T> {
         let setting = self.terms.setting();
         let (bound, spread) = match limit.on_sigma(self.scale()) {
             Some(sigma) => (sigma, self.sigma(Assessment::ONE_SD)?),
-            None => (limit.bound(), self.joint().cv(Assessment::ONE_SD)?),
+            None => (limit.bound(), self.with_joint(|joint| joint.cv(Assessment::ONE_SD))?),
         };
         let readings_per_degree = setting.count as f32 / (setting.degrees_of_freedom + 1.0);
         Assessment::new(probability, level, bound, &spread, readings_per_degree)
@@ -142,12 +156,30 @@ impl<T: Terms> Posterior<T> {
         joint
     }
 
+    /// Lends the [`joint`](Self::joint) to a question. That spares the stack a copy of it.
+    #[inline(never)]
+    pub fn with_joint<R>(&self, question: impl FnOnce(&Joint<'_, T>) -> R) -> R {
+        let mut joint = Joint::empty(self);
+        joint.fill();
+        question(&joint)
+    }
+
+    /// The same, in rows of the whole SD of a new reading.
+    #[inline]
+    pub(super) fn with_whole_joint<R>(
+        &self,
+        question: impl FnOnce(&Joint<'_, T>) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        let Some(terms) = self.terms.whole() else { return self.with_joint(question) };
+        Self::with_fit(terms, |whole| whole.with_joint(question))
+    }
+
     /// A draw of (mu, sigma), which can in turn simulate readings.
     pub fn draw(&self, rng: &mut impl Rng) -> Result<Draw, Error> {
         self.covers_readings()?;
         let setting = self.terms.setting();
         let t = self.curve.quantile(uniform(rng));
-        let mu = self.terms.mu_given(t, exp(t)).at(standard_normal(rng));
+        let mu = self.terms.draw_mu(t, exp(t), rng);
         Draw::new(setting.axes.frame, setting.axes.offset(mu), exp(t) * self.unit())
     }
 
@@ -170,10 +202,25 @@ impl<T: Terms> Posterior<T> {
         Posterior { terms: change(terms), curve, mean, at_zero }
     }
 
-    /// Puts at zero what this curve lacks of the whole posterior's mass.
-    pub(super) fn put_the_rest_at_zero(&mut self, ln_whole: f32) {
-        let above = exp(self.curve.ln_mass() - ln_whole).at_most(1.0);
-        (self.mean, self.at_zero) = (self.mean.map(|mean| mean * above), 1.0 - above);
+    /// Puts at zero what the curve of these terms lacks of the whole posterior's mass.
+    #[inline]
+    pub(super) fn fit_with_the_rest_at_zero(terms: T, ln_whole: f32) -> Result<Self, Error> {
+        let mut posterior = Self::unplaced(terms);
+        posterior.place()?;
+        posterior.put_the_rest_at_zero(ln_whole);
+        Ok(posterior)
+    }
+
+    #[inline(never)]
+    fn put_the_rest_at_zero(&mut self, ln_whole: f32) {
+        self.at_zero = 1.0 - exp(self.curve.ln_mass() - ln_whole).at_most(1.0);
+        if self.at_zero < 5e-3 {
+            // So little may be only the error of the two integrals. Even at one degree of freedom, no
+            // more lies at zero than 31 times what lies under a quarter of the median.
+            let near_zero = self.curve.cdf(self.curve.quantile(0.5) - 2.0 * LN_2);
+            self.at_zero = self.at_zero.at_most(40.0 * near_zero);
+        }
+        self.mean = self.mean.map(|mean| mean * (1.0 - self.at_zero));
     }
 
     /// The log of the whole posterior's mass.
@@ -238,8 +285,14 @@ impl<T: Terms> Posterior<T> {
 #[inline(never)]
 fn place<T: Terms>(terms: &T, tilt: f32, curve: &mut Curve) -> Result<(), Error> {
     let spread = sqrt(0.5 / (terms.setting().degrees_of_freedom + 1.0));
-    Search { density: &Tilted { terms, tilt }, landmarks: &terms.landmarks(), spread, grain: 0.33 }
-        .fit_into(curve);
+    let mut fit = |density: &dyn Density| {
+        Search { density, landmarks: &terms.landmarks(), spread, grain: 0.33 }.fit_into(curve);
+    };
+    if terms.has_dear_rows() {
+        fit(&Surveyed { tilted: Tilted { terms, tilt }, survey: Survey::new() });
+    } else {
+        fit(&Tilted { terms, tilt });
+    }
     if !curve.is_within(REACH) {
         Err(Error::OutOfRange)
     } else if curve.peak() < FAINTEST_PEAK {
@@ -262,5 +315,17 @@ impl<T: Terms> Density for Tilted<'_, T> {
         }
         let sigma = exp(t);
         ((self.terms.ln_marginal(t, sigma) + self.tilt * t).at_least(FLOOR), sigma)
+    }
+}
+
+/// The same, with few of its rows computed.
+struct Surveyed<'a, T> {
+    tilted: Tilted<'a, T>,
+    survey: Survey,
+}
+
+impl<T: Terms> Density for Surveyed<'_, T> {
+    fn at(&self, t: f32) -> (f32, f32) {
+        (self.survey.at(t, || self.tilted.at(t).0), exp(t.at_most(REACH + 2.0)))
     }
 }

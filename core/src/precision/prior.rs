@@ -1,7 +1,7 @@
 //! Priors for mu and sigma.
 
 use super::error::positive;
-use super::float::{exp, ln};
+use super::float::{exp, ln, rough_ln};
 use super::{Error, Value};
 use crate::math::Real;
 
@@ -193,14 +193,14 @@ impl LogPrior<'_> {
         matches!(self.family, Family::Reference)
     }
 
+    /// Whether it has no narrow peak that could hide between two rows, as a table may.
+    pub fn is_smooth(&self) -> bool {
+        !matches!(self.family, Family::Table(_))
+    }
+
     /// The landmarks of a posterior, given those of its data and of a conflict with the prior of mu.
     pub fn landmarks(&self, data: f32, conflict: f32) -> [f32; 3] {
-        // A table's peak may be narrow enough to hide between nodes that were placed from the data.
-        if matches!(self.family, Family::Table(_)) {
-            [self.mode, data, conflict]
-        } else {
-            [data, self.mode, conflict]
-        }
+        if self.is_smooth() { [data, self.mode, conflict] } else { [self.mode, data, conflict] }
     }
 
     /// The log density at `t`, up to a constant. `x` is eᵗ.
@@ -209,7 +209,7 @@ impl LogPrior<'_> {
         let half_square = |z: f32| 0.5 * z * z;
         match self.family {
             Family::Reference if self.blur == 0.0 => 0.0,
-            Family::Reference => -ln(1.0 + self.blur / (x * x)),
+            Family::Reference => -rough_ln(1.0 + self.blur / (x * x)),
             Family::Normal { mean, per_sd } => t - half_square((x - mean) * per_sd),
             Family::Gamma { shape, per_mean } => shape * ((t - self.mode) - (x * per_mean - 1.0)),
             Family::LogNormal { per_sd } => -half_square((t - self.mode) * per_sd),

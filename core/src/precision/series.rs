@@ -170,7 +170,7 @@ impl<const SIZES: usize> Series<SIZES> {
     #[inline(never)]
     fn doubts_under_posterior(&self, model: &Model) -> Doubts {
         match &model.posterior(self) {
-            Ok(posterior) => self.watch.doubts_under(&posterior.joint()),
+            Ok(posterior) => posterior.with_joint(|joint| self.watch.doubts_under(joint)),
             Err(_) => self.watch.doubts(),
         }
     }

@@ -190,8 +190,13 @@ fn runs_balanced_or_not() {
         (vec![300; 3], 0.1, None),
         (vec![3, 4, 5], 0.5, Some(0.5)),
     ];
-    for (sizes, between, prior_median) in designs {
-        let (groups, mut runs) = (groups(&sizes, between, 1.0), Runs::<8>::on(Scale::Linear));
+    let drawn = designs.map(|(sizes, between, prior)| (groups(&sizes, between, 1.0), prior));
+    // Means that all but tie leave mu's SD anywhere from their gap to the repeatability.
+    let close =
+        [vec![vec![140.0], vec![139.6, 140.6]], vec![vec![139.0, 141.0], vec![139.5, 140.52]]];
+    for (groups, prior_median) in drawn.into_iter().chain(close.map(|groups| (groups, None))) {
+        let sizes: Vec<_> = groups.iter().map(Vec::len).collect();
+        let mut runs = Runs::<8>::on(Scale::Linear);
         groups.iter().for_each(|group| runs.add(&readings(group)).unwrap());
         let (k, n) = (sizes.len() as f64, sizes.iter().sum::<usize>() as f64);
         let m = (n - sizes.iter().map(|size| size * size).sum::<usize>() as f64 / n) / (k - 1.0);
@@ -279,16 +284,7 @@ fn runs_balanced_or_not() {
             three_quantiles(-8.0, 20.0, |t| below(t.exp(), 1.0 - 1.0 / m)).map(f64::exp),
             0.005,
         );
-        // With one degree of freedom each, either variance can explain a large total. A row of mu then
-        // mixes two scales, which its nine quantiles follow less well, as they do very uneven runs.
-        let share = if n == 3.0 {
-            0.06
-        } else if sizes.contains(&30) {
-            0.01
-        } else {
-            0.005
-        };
-        assert_close(&format!("{what}: mu"), quantiles(report.mu.unwrap()), location(0.0), share);
+        assert_close(&format!("{what}: mu"), quantiles(report.mu.unwrap()), location(0.0), 0.005);
         assert_close(
             &format!("{what}: next"),
             quantiles(report.next.unwrap()),
@@ -318,6 +314,43 @@ fn balanced_runs_have_the_chi_square_and_f_intervals() {
         let at_zero =
             posterior.between_run().unwrap().probability_within(Limit::Sd(1e-20)).unwrap();
         assert!((f64::from(at_zero) - p_value).abs() < 0.002, "{at_zero} is not {p_value}");
+    }
+}
+
+#[test]
+fn two_even_runs_give_cauchy_draws_and_no_mean() {
+    for runs_of in [[[1.0, 2.0], [1.2, 1.9]], [[1.0, 1.1], [4.0, 4.2]]] {
+        let mut runs = Runs::<1>::on(Scale::Linear);
+        runs_of.iter().for_each(|run| runs.add(&readings(run)).unwrap());
+        let [first, second] = runs_of.map(|run| mean_and_sd(&run).0);
+        let total = Model::new().within_lab(&runs).unwrap();
+        assert_eq!(total.sigma(0.95).unwrap().mean, None);
+
+        let mut rng = rng(5);
+        let mut score = || {
+            (total.draw(&mut rng).unwrap().mu().to_f64() - 0.5 * (first + second))
+                / (0.5 * (second - first))
+        };
+        let scores: Vec<f64> = (0..10_000).map(|_| score()).collect();
+        for t in [-12.7, -3.0, -1.0, 0.3, 6.3] {
+            let below = scores.iter().filter(|&&score| score < t).count() as f64 / 1e4;
+            let expected = StudentsT::new(0.0, 1.0, 1.0).unwrap().cdf(t);
+            let error = (expected * (1.0 - expected) / 1e4).sqrt();
+            assert!((below - expected).abs() < 3.5 * error, "{t}: {below} is not {expected}");
+        }
+    }
+}
+
+#[test]
+fn a_clear_run_effect_keeps_off_zero_at_the_highest_level() {
+    for (seed, size) in (0..20).zip([2, 3, 5, 9].into_iter().cycle()) {
+        let mut runs = Runs::<2>::on(Scale::Linear);
+        for (run, mean) in (0..).zip(normals(seed, 60, 0.0, 5.0)) {
+            runs.add(&readings(&normals(seed << 8 | run, size + run as usize % 2, mean, 1.0)))
+                .unwrap();
+        }
+        let between = Model::new().posterior(&runs).unwrap().between_run().unwrap();
+        assert!(between.sigma(0.9999).unwrap().lower > 2.0, "seed {seed}");
     }
 }
 

@@ -80,8 +80,8 @@ impl Curve {
         (fall > 0.5 && beyond < 0.01 * sum).then_some((sum + beyond) / self.mass)
     }
 
-    /// Visits each node in order, with its share of the probability.
-    pub fn for_each_node(&self, visit: &mut dyn FnMut(f32, f32)) {
+    /// Visits each node in order, with its share of the probability and its log density.
+    pub fn for_each_node(&self, visit: &mut dyn FnMut(f32, f32, f32)) {
         // Neighbours share a node. An end with no neighbour has no mass to speak of.
         let mut carried = 0.0;
         for panel in &self.panels {
@@ -90,6 +90,7 @@ impl Curve {
                 visit(
                     panel.point(NODES[node]),
                     length * exp(panel.ln_density[node] - self.peak) / self.mass,
+                    panel.ln_density[node],
                 );
             }
             carried = WEIGHTS[4] * panel.width();

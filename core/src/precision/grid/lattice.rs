@@ -3,6 +3,8 @@
 //! The rule's error falls as exp(−2π² SD² / step²), so a normal needs only seven nodes, a fifth of
 //! those of a [`Curve`](super::Curve). It does not suit a density with a cliff.
 
+use core::f32::consts::LN_2;
+
 use crate::math::Real;
 use crate::precision::float::{exp, ln};
 
@@ -114,8 +116,15 @@ impl Lattice<'_> {
         let mut add = |sum: &mut Sum, x: f32, value: f32| {
             let is_kink = self.kinked && x == 0.0 && value > sum.peak - 5.0;
             let value = if is_kink { value + self.kink(value, step) } else { value };
-            if let Some(visit) = visit {
-                visit(x, value + ln_step);
+            match visit {
+                // Whatever is averaged may have a kink there too, and this pair corrects for it alike.
+                Some(visit) if is_kink => {
+                    for side in [-1.0, 1.0] {
+                        visit(side * step / 6.0, value + ln_step - LN_2);
+                    }
+                }
+                Some(visit) => visit(x, value + ln_step),
+                None => {}
             }
             sum.add(value, step)
         };

@@ -5,8 +5,10 @@ mod lattice;
 mod nodes;
 mod panel;
 mod placement;
+mod survey;
 
 pub use curve::{Curve, MAX_NODES};
 pub use lattice::Lattice;
 pub use nodes::Nodes;
 pub use placement::{Density, FLOOR, Search};
+pub use survey::Survey;

@@ -34,6 +34,7 @@ impl Nodes {
 
     /// The quantiles at the scores −3, −2.25, …, 3, if there was room for the nodes. A flat stretch of
     /// length `cut` is put back at zero, and counts in `ln_total`.
+    #[inline(never)]
     pub fn quantiles(&mut self, ln_total: f32, cut: f32) -> Option<[f32; 9]> {
         let count = self.ln_masses.len();
         if !self.is_whole || count < 3 {

@@ -61,12 +61,20 @@ impl Search<'_> {
         }
         while !curve.panels.is_full() {
             let allowed = TOLERANCE * curve.mass;
-            let excess = |panel: &Panel| panel.mass * panel.roughness(self.grain) - allowed;
+            // A roughness is at most 1.
+            let excess = |panel: &Panel| {
+                if panel.mass > allowed {
+                    panel.mass * panel.roughness(self.grain) - allowed
+                } else {
+                    0.0
+                }
+            };
             let Some((low, high)) = curve.take_worst(&excess) else { break };
             let middle = self.probe(0.5 * (low + high));
             self.cover(curve, &self.probe(low), &middle);
             self.cover(curve, &middle, &self.probe(high));
         }
+        curve.sort();
     }
 
     #[inline]
@@ -142,23 +150,24 @@ impl Search<'_> {
     /// Adds the panel between two probes, and gives its [`Panel::falls`].
     fn cover(&self, curve: &mut Curve, low: &Probe, high: &Probe) -> [f32; 2] {
         let width = high.x - low.x;
-        let mut probes = [(low.value, low.companion); 5];
-        probes[4] = (high.value, high.companion);
-        let mut top = low.value.at_least(high.value);
-        for node in 1..4 {
-            probes[node] = self.density.at(low.x + width * (0.5 + 0.5 * NODES[node]));
-            top = probes[node].0.at_least(top);
-        }
+        let at = |node: usize| self.density.at(low.x + width * (0.5 + 0.5 * NODES[node]));
+        // The middle comes first, since a survey can often tell the others from it.
+        let middle = at(2);
+        let probes =
+            [(low.value, low.companion), at(1), middle, at(3), (high.value, high.companion)];
+        let top = probes.iter().fold(FLOOR, |top, probe| probe.0.at_least(top));
         curve.raise_peak(top);
         let mut panel =
-            Panel { low: low.x, high: high.x, ln_density: [top; 5], mass: 0.0, moment: 0.0 };
-        for (node, &(value, companion)) in probes.iter().enumerate() {
+            Panel { low: low.x, high: high.x, ln_density: [0.0; 5], mass: 0.0, moment: 0.0 };
+        let (mut mass, mut moment) = (0.0, 0.0);
+        for node in 0..5 {
+            let (value, companion) = probes[node];
             // A quartic through a cliff would swing far above its nodes.
-            panel.ln_density[node] = value.at_least(panel.ln_density[node] - 30.0);
-            let mass = WEIGHTS[node] * width * exp(value - curve.peak);
-            panel.mass += mass;
-            panel.moment += mass * companion;
+            panel.ln_density[node] = value.at_least(top - 30.0);
+            let share = WEIGHTS[node] * exp(value - curve.peak);
+            (mass, moment) = (mass + share, moment + share * companion);
         }
+        (panel.mass, panel.moment) = (width * mass, width * moment);
         curve.insert(panel);
         panel.falls()
     }
@@ -188,38 +197,45 @@ impl Curve {
         self.panels.iter().map(gap).filter(|&gap| gap >= 0.0).fold(f32::INFINITY, Real::at_most)
     }
 
-    /// Adds a panel in its place. A full curve gives up its lightest.
-    fn insert(&mut self, mut panel: Panel) {
+    /// Adds a panel, out of order. A full curve gives up its lightest.
+    fn insert(&mut self, panel: Panel) {
         if self.panels.is_full() && self.take_worst(&|other| panel.mass - other.mass).is_none() {
             return;
         }
         self.mass += panel.mass;
-        let low = panel.low;
-        for later in self.panels.iter_mut().filter(|other| other.low > low) {
-            core::mem::swap(later, &mut panel);
-        }
         let _ = self.panels.push(panel);
     }
 
     /// Takes out the panel with the greatest fault, if any is above zero, and gives its ends.
     #[inline(never)]
     fn take_worst(&mut self, fault: &dyn Fn(&Panel) -> f32) -> Option<(f32, f32)> {
-        let mut worst = (None, 0.0);
-        for (index, panel) in self.panels.iter().enumerate() {
+        let (mut taken, mut worst) = (*self.panels.last()?, (None, 0.0));
+        for panel in &mut self.panels {
             let fault = fault(panel);
             if fault > worst.1 {
-                worst = (Some(index), fault);
+                worst = (Some(panel), fault);
             }
         }
-        let index = worst.0?;
-        let mut moved = self.panels.pop()?;
-        self.mass = 0.0;
-        for (place, panel) in self.panels.iter_mut().enumerate().rev() {
-            if place >= index {
-                core::mem::swap(panel, &mut moved);
+        core::mem::swap(worst.0?, &mut taken);
+        self.panels.pop();
+        self.mass = self.panels.iter().map(|panel| panel.mass).sum();
+        Some((taken.low, taken.high))
+    }
+
+    /// By selection, since the library's sort can panic.
+    fn sort(&mut self) {
+        let mut rest = self.panels.as_mut_slice();
+        while let Some((first, later)) = rest.split_first_mut() {
+            let mut lowest = (first.low, None);
+            for panel in &mut *later {
+                if panel.low < lowest.0 {
+                    lowest = (panel.low, Some(panel));
+                }
             }
-            self.mass += panel.mass;
+            if let Some(lowest) = lowest.1 {
+                core::mem::swap(first, lowest);
+            }
+            rest = later;
         }
-        Some((moved.low, moved.high))
     }
 }

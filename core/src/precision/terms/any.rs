@@ -1,7 +1,11 @@
 //! The terms of whichever summary a [`Series`](crate::precision::Series) has chosen.
 
-use super::{Exact, Inexact, Nested, Pooled, Setting, Terms};
-use crate::precision::conditional::{Conditional, Knots, Normal};
+use rand_core::Rng;
+
+use super::{Exact, Inexact, Nested, Node, Pooled, Setting, Terms};
+use crate::precision::conditional::{Conditional, Knots, Normal, Weights};
+use crate::precision::draw::standard_normal;
+use crate::precision::marginal::Ladder;
 use crate::precision::prior::LogPrior;
 
 /// The terms of a [`Series`](crate::precision::Series).
@@ -16,6 +20,7 @@ pub enum AnyTerms<'a> {
 
 impl Terms for AnyTerms<'_> {
     type Conditional = AnyConditional;
+    type Marginal = Ladder;
 
     fn has_mu(&self) -> bool {
         !matches!(self, Self::Pooled(_))
@@ -23,6 +28,19 @@ impl Terms for AnyTerms<'_> {
 
     fn mu_follows_sigma(&self) -> bool {
         matches!(self, Self::Inexact(_) | Self::Nested(_))
+    }
+
+    fn has_dear_rows(&self) -> bool {
+        match self {
+            Self::Exact(terms) => terms.has_dear_rows(),
+            Self::Inexact(terms) => terms.has_dear_rows(),
+            Self::Pooled(terms) => terms.has_dear_rows(),
+            Self::Nested(terms) => terms.has_dear_rows(),
+        }
+    }
+
+    fn interpolates_mu(&self) -> bool {
+        matches!(self, Self::Inexact(_))
     }
 
     fn ln_marginal(&self, t: f32, sigma: f32) -> f32 {
@@ -40,6 +58,18 @@ impl Terms for AnyTerms<'_> {
             Self::Inexact(terms) => terms.mu_given(t, sigma).into(),
             Self::Pooled(terms) => terms.mu_given(t, sigma).into(),
             Self::Nested(terms) => terms.mu_given(t, sigma).into(),
+        }
+    }
+
+    fn gather_mu(&self, node: &Node, ladder: &mut Ladder) -> AnyConditional {
+        let Self::Nested(terms) = self else { return self.mu_given(node.t, node.sigma) };
+        terms.gather_mu(node, ladder).into()
+    }
+
+    fn draw_mu(&self, t: f32, sigma: f32, rng: &mut impl Rng) -> f32 {
+        match self {
+            Self::Nested(terms) => terms.draw_mu(t, sigma, rng),
+            _ => self.mu_given(t, sigma).at(standard_normal(rng)),
         }
     }
 
@@ -85,6 +115,12 @@ pub enum AnyConditional {
     Knots(Knots),
 }
 
+impl Default for AnyConditional {
+    fn default() -> Self {
+        Self::Normal(Normal::default())
+    }
+}
+
 impl From<Normal> for AnyConditional {
     fn from(normal: Normal) -> Self {
         Self::Normal(normal)
@@ -113,6 +149,11 @@ impl Conditional for AnyConditional {
 
     fn score(&self, mu: f32) -> f32 {
         self.inner().score(mu)
+    }
+
+    fn between(three: [&Self; 3], weights: &Weights, allowed: f32) -> Option<Self> {
+        let [Self::Knots(a), Self::Knots(b), Self::Knots(c)] = three else { return None };
+        Knots::between([a, b, c], weights, allowed).map(Self::Knots)
     }
 
     fn mean(&self) -> f32 {

@@ -51,6 +51,7 @@ impl<'a> Exact<'a> {
 
 impl Terms for Exact<'_> {
     type Conditional = Normal;
+    type Marginal = ();
 
     #[inline]
     fn mu_follows_sigma(&self) -> bool {

@@ -324,7 +324,23 @@ impl<'a> Inexact<'a> {
             .map_or_else(|| self.row(sigma, Curve::ln_mass), |(ln_mass, rest, _)| ln_mass + rest)
     }
 
-    /// The distribution of mu from such a sum.
+    // Each way to the distribution of mu is out of line, so that their stacks do not add up.
+
+    #[inline(never)]
+    fn knots_of_closed_form(&self, sigma: f32) -> Option<Knots> {
+        let (prior, mean, variance) = self.closed_form(sigma)?;
+        let (mean, variance) = prior.update(mean, variance);
+        let sd = sqrt(variance);
+        Some(Knots::from_scores(&|z| mean + sd * z))
+    }
+
+    #[inline(never)]
+    fn knots_of_row(&self, sigma: f32) -> Knots {
+        self.row(sigma, |row| {
+            Knots::from_scores(&|z| self.mu_prior.mu_at(row.quantile(normal::cdf(z))))
+        })
+    }
+
     #[inline(never)]
     fn knots_of_sum(&self, sigma: f32) -> Option<Knots> {
         if self.ln_sharp.is_finite()
@@ -364,6 +380,17 @@ impl<'a> Inexact<'a> {
 
 impl Terms for Inexact<'_> {
     type Conditional = Knots;
+    type Marginal = ();
+
+    fn has_dear_rows(&self) -> bool {
+        let is_closed = !self.any_wide && matches!(self.mu_prior, MuPrior::Normal(_));
+        !is_closed && self.sigma_prior.is_smooth()
+    }
+
+    #[inline]
+    fn interpolates_mu(&self) -> bool {
+        true
+    }
 
     fn ln_marginal(&self, t: f32, sigma: f32) -> f32 {
         self.ln_scale(t, sigma)
@@ -379,16 +406,9 @@ impl Terms for Inexact<'_> {
     }
 
     fn mu_given(&self, _: f32, sigma: f32) -> Knots {
-        if let Some((prior, mean, variance)) = self.closed_form(sigma) {
-            let (mean, variance) = prior.update(mean, variance);
-            let sd = sqrt(variance);
-            return Knots::from_scores(&|z| mean + sd * z);
-        } else if let Some(knots) = self.knots_of_sum(sigma) {
-            return knots;
-        }
-        self.row(sigma, |row| {
-            Knots::from_scores(&|z| self.mu_prior.mu_at(row.quantile(normal::cdf(z))))
-        })
+        self.knots_of_closed_form(sigma)
+            .or_else(|| self.knots_of_sum(sigma))
+            .unwrap_or_else(|| self.knots_of_row(sigma))
     }
 
     fn landmarks(&self) -> [f32; 3] {

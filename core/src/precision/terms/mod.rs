@@ -22,15 +22,23 @@ pub use inexact::Inexact;
 pub use nested::Nested;
 pub use pooled::Pooled;
 
+use rand_core::Rng;
+
 use super::conditional::Conditional;
 use super::data::{Frame, Value};
+use super::draw::standard_normal;
+use super::marginal::Marginal;
 use super::prior::LogPrior;
 
 /// The posterior, row by row.
 pub trait Terms: Sized {
     /// How the distribution of mu within a row is held.
     #[doc(hidden)]
-    type Conditional: Conditional + Copy;
+    type Conditional: Conditional + Copy + Default;
+
+    /// What is gathered of mu over all the rows.
+    #[doc(hidden)]
+    type Marginal: Marginal;
 
     /// Whether the readings have one mean.
     #[doc(hidden)]
@@ -46,6 +54,20 @@ pub trait Terms: Sized {
         true
     }
 
+    /// Whether each row takes an integral, and their density is smooth enough to interpolate.
+    #[doc(hidden)]
+    #[inline]
+    fn has_dear_rows(&self) -> bool {
+        false
+    }
+
+    /// Whether a row's distribution of mu is dear, and may be interpolated from its neighbours'.
+    #[doc(hidden)]
+    #[inline]
+    fn interpolates_mu(&self) -> bool {
+        false
+    }
+
     /// The log posterior density of t, up to a constant. `sigma` is eᵗ.
     #[doc(hidden)]
     fn ln_marginal(&self, t: f32, sigma: f32) -> f32;
@@ -53,6 +75,20 @@ pub trait Terms: Sized {
     /// The distribution of mu, given t.
     #[doc(hidden)]
     fn mu_given(&self, t: f32, sigma: f32) -> Self::Conditional;
+
+    /// The same, while the row is added to the marginal.
+    #[doc(hidden)]
+    #[inline]
+    fn gather_mu(&self, node: &Node, _: &mut Self::Marginal) -> Self::Conditional {
+        self.mu_given(node.t, node.sigma)
+    }
+
+    /// A draw of mu, given t.
+    #[doc(hidden)]
+    #[inline]
+    fn draw_mu(&self, t: f32, sigma: f32, rng: &mut impl Rng) -> f32 {
+        self.mu_given(t, sigma).at(standard_normal(rng))
+    }
 
     /// Points in the basins of the modes that t may have. NaN stands for none.
     #[doc(hidden)]
@@ -71,6 +107,15 @@ pub trait Terms: Sized {
     fn whole(&self) -> Option<Self> {
         None
     }
+}
+
+/// A row's place on the grid.
+pub struct Node {
+    pub t: f32,
+    pub sigma: f32,
+    pub probability: f32,
+    /// As [`Terms::ln_marginal`] gives it.
+    pub ln_density: f32,
 }
 
 /// What a posterior needs to know of its data and priors, beyond their density.

@@ -6,17 +6,20 @@
 //!
 //! The rows are of whichever SD is asked about, and each is integrated over one other variable.
 
-use heapless::Vec;
+use core::cell::Cell;
+
+use rand_core::Rng;
 
 use super::gaussian::{COARSEST_POOLED_STEP, NormalPrior, Scatter};
-use super::{Axes, Setting, Terms};
-use crate::math::{Real, normal};
-use crate::precision::conditional::Knots;
+use super::{Axes, Node, Setting, Terms};
+use crate::math::Real;
+use crate::precision::conditional::Normal;
 use crate::precision::data::{Frame, Moments, RunsOfSize, Within};
-use crate::precision::float::{exp, ln, ln_1p, sqrt};
-use crate::precision::grid::{Lattice, MAX_NODES, Search};
+use crate::precision::draw::{standard_normal, uniform};
+use crate::precision::float::{exp, ln, ln_1p, rough_ln, sqrt};
+use crate::precision::grid::{Lattice, Search};
+use crate::precision::marginal::{Ladder, Part};
 use crate::precision::prior::LogPrior;
-use crate::precision::solve::Quantiles;
 use crate::precision::{Error, Model, Posterior};
 
 /// With more runs than this, the log density's rounding errors pass a tenth of a nat.
@@ -84,13 +87,13 @@ impl Split {
 impl Posterior<Nested<'_>> {
     /// The posterior whose sigma is the SD of the run effect. That is exactly zero, with the probability
     /// that the run means scatter no more than repeatability explains.
+    #[inline]
     pub fn between_run(&self) -> Result<Self, Error> {
         let between = self.terms().means.degrees_of_freedom;
-        let mut between = Self::fit(self.terms().along(Component::BetweenRun, between));
-        if let Ok(between) = &mut between {
-            between.put_the_rest_at_zero(self.ln_whole());
-        }
-        between
+        Self::fit_with_the_rest_at_zero(
+            self.terms().along(Component::BetweenRun, between),
+            self.ln_whole(),
+        )
     }
 
     /// The posterior whose sigma is the within-laboratory SD, that of one reading in a new run.
@@ -100,6 +103,7 @@ impl Posterior<Nested<'_>> {
 }
 
 /// What the two variances imply.
+#[derive(Clone, Copy)]
 struct Point {
     ln_density: f32,
     /// The weighted mean of the run means.
@@ -189,7 +193,7 @@ impl<'a> Nested<'a> {
             sigma_prior: model.sigma.on_log_axis(unit, within.blur)?,
         };
         if sizes.len() == 1 {
-            terms.balanced = Some(terms.row(1.0, None));
+            terms.balanced = Some(terms.ln_row(1.0));
         }
         Ok(terms)
     }
@@ -293,31 +297,52 @@ impl<'a> Nested<'a> {
                 let lean = (p / between - q / within) / (p * p / between + q * q / within);
                 let [up, down] = [of_means, rest].map(|part| 1.0 + (excess / part).at_least(0.0));
                 let shift = exp(lean * ln(square / total)).at_most(2.0 * up).at_least(0.5 / down);
-                let far = if lean > 0.0 { 1.0 / down } else { up };
-                let shifts = [shift, if excess > 0.5 * total { far } else { f32::NAN }];
+                let shifts = if excess < 0.5 * total {
+                    [shift, f32::NAN]
+                } else if excess < 2.0 * total {
+                    [shift, if lean > 0.0 { 1.0 / down } else { up }]
+                } else if between * rough_ln(up) < within * rough_ln(down) {
+                    [up, 1.0 / down]
+                } else {
+                    [1.0 / down, up]
+                };
                 (shifts.map(|shift| split.place(shift * p / q)), 0.5 * between.at_most(within))
             }
         }
     }
 
-    /// The log of a row's integral. `visit` is shown each node, with the log of its mass.
-    fn row(&self, square: f32, visit: Option<&mut dyn FnMut(f32, f32)>) -> f32 {
-        let density = |x: f32| self.point(square, x).ln_density;
+    /// The log of a row's integral.
+    fn ln_row(&self, square: f32) -> f32 {
+        self.integrate(square, &|x| self.point(square, x).ln_density, None)
+    }
+
+    /// The same, given the row's log density. `visit` is shown each node, with the log of its mass.
+    fn integrate(
+        &self,
+        square: f32,
+        density: &dyn Fn(f32) -> f32,
+        visit: Option<&mut dyn FnMut(f32, f32)>,
+    ) -> f32 {
         let (landmarks, curvature) = self.sketch(square);
         let sd = sqrt(1.0 / curvature);
         let is_repeatability = self.component == Component::Repeatability;
         if !self.mu_prior.is_proper() && (is_repeatability || self.sigma_prior.is_reference()) {
             let kinked = self.sizes.len() > 1 && self.component != Component::BetweenRun;
-            return Lattice {
-                density: &density,
-                step: 1.26 * sd,
-                widest: 1.0,
-                negligible: 3e-4,
-                kinked,
-            }
-            .ln_mass(landmarks, visit);
+            return Lattice { density, step: 1.26 * sd, widest: 1.0, negligible: 3e-4, kinked }
+                .ln_mass(landmarks, visit);
         }
-        // A prior can have cliffs, and modes of its own.
+        self.search(square, density, (landmarks, sd), visit)
+    }
+
+    /// The same on a grid of its own, since a prior can have cliffs, and modes of its own.
+    #[inline(never)]
+    fn search(
+        &self,
+        square: f32,
+        density: &dyn Fn(f32) -> f32,
+        (landmarks, sd): ([f32; 2], f32),
+        visit: Option<&mut dyn FnMut(f32, f32)>,
+    ) -> f32 {
         let (of_sigma, of_mu) = (exp(2.0 * self.sigma_prior.mode), 2.0 * self.mu_prior.conflict());
         let of_prior = match self.component {
             Component::Repeatability => of_mu + ln(self.size / square),
@@ -331,47 +356,93 @@ impl<'a> Nested<'a> {
             .fit(|row| {
                 let ln_mass = row.ln_mass();
                 if let Some(visit) = visit {
-                    row.for_each_node(&mut |x, probability| visit(x, ln_mass + ln(probability)));
+                    row.for_each_node(&mut |x, probability, _| visit(x, ln_mass + ln(probability)));
                 }
                 ln_mass
             })
     }
+
+    /// What a row's integral leaves out of its log density.
+    fn ln_beside_row(&self, t: f32, sigma: f32) -> f32 {
+        if self.component != Component::Repeatability {
+            return 0.0;
+        }
+        self.within.ln_likelihood(sigma * sigma + self.within.blur)
+            + self.sigma_prior.ln_density(t, sigma)
+    }
+
+    /// The log of the rows' integral, if it is the same for all.
+    fn closed_row(&self) -> Option<f32> {
+        self.balanced.filter(|_| self.component == Component::Repeatability)
+    }
+
+    /// Along a row, mu is a mixture of normals. Shows `visit` each, with the log of its part of the row's
+    /// density, and merges them.
+    fn gather_normals(&self, t: f32, sigma: f32, visit: &mut dyn FnMut(f32, &Part)) -> Normal {
+        let (beside, mut merged, mut peak) = (self.ln_beside_row(t, sigma), Part::NONE, f32::MIN);
+        // Most nodes are visited as soon as their density is known.
+        let (square, latest) = (sigma * sigma, Cell::new(None));
+        let density = |x: f32| {
+            let point = self.point(square, x);
+            latest.set(Some((x, point)));
+            point.ln_density
+        };
+        let mut keep = |x: f32, ln_mass: f32| {
+            let point = match latest.get() {
+                Some((known, point)) if known == x => point,
+                _ => self.point(square, x),
+            };
+            let (mean, variance) = self.mu_prior.update(point.estimate, point.variance);
+            if ln_mass > peak {
+                (merged.weight, peak) = (merged.weight * exp(peak - ln_mass), ln_mass);
+            }
+            let part = Part { weight: exp(ln_mass - peak), mean, sd: sqrt(variance) };
+            merged.merge(&part, 2.0);
+            visit(ln_mass + beside, &part);
+        };
+        self.integrate(square, &density, Some(&mut keep));
+        Normal::new(merged.mean, merged.sd * merged.sd)
+    }
 }
 
 impl Terms for Nested<'_> {
-    type Conditional = Knots;
+    type Conditional = Normal;
+    type Marginal = Ladder;
 
-    fn ln_marginal(&self, t: f32, sigma: f32) -> f32 {
-        let square = sigma * sigma;
-        if self.component != Component::Repeatability {
-            return self.row(square, None);
-        }
-        self.within.ln_likelihood(square + self.within.blur)
-            + self.sigma_prior.ln_density(t, sigma)
-            + self.balanced.unwrap_or_else(|| self.row(square, None))
+    fn has_dear_rows(&self) -> bool {
+        self.closed_row().is_none() && self.sigma_prior.is_smooth()
     }
 
-    fn mu_given(&self, _: f32, sigma: f32) -> Knots {
-        // A mixture of normals along the row: (mass, mean, SD).
-        let mut parts = Vec::<(f32, f32, f32), MAX_NODES>::new();
-        let mut likeliest = (f32::MIN, 0.0, 1.0);
-        let mut keep = |x: f32, ln_mass: f32| {
-            let point = self.point(sigma * sigma, x);
-            let (mean, variance) = self.mu_prior.update(point.estimate, point.variance);
-            let part = (ln_mass, mean, sqrt(variance));
-            if ln_mass > likeliest.0 - 14.0 && parts.push(part).is_ok() && ln_mass > likeliest.0 {
-                likeliest = part;
+    fn ln_marginal(&self, t: f32, sigma: f32) -> f32 {
+        self.ln_beside_row(t, sigma)
+            + self.closed_row().unwrap_or_else(|| self.ln_row(sigma * sigma))
+    }
+
+    /// The normal with the row's mean and variance. That is enough beside the row's whole SD, as in a new
+    /// reading. Mu alone comes from the marginal.
+    fn mu_given(&self, t: f32, sigma: f32) -> Normal {
+        self.gather_normals(t, sigma, &mut |_, _| {})
+    }
+
+    fn gather_mu(&self, node: &Node, ladder: &mut Ladder) -> Normal {
+        let degrees = self.means.degrees_of_freedom;
+        let scale = sqrt(self.mu_prior.update(0.0, self.means.variance / (degrees + 1.0)).1);
+        self.gather_normals(node.t, node.sigma, &mut |ln_mass, part| {
+            let weight = node.probability * exp(ln_mass - node.ln_density);
+            ladder.add(&Part { weight, ..*part }, scale, degrees);
+        })
+    }
+
+    fn draw_mu(&self, t: f32, sigma: f32, rng: &mut impl Rng) -> f32 {
+        // The greatest log mass, once Gumbel's noise is added, is a draw by mass.
+        let mut drawn = (f32::MIN, Part::NONE);
+        self.gather_normals(t, sigma, &mut |ln_mass, part| {
+            let luck = ln_mass - ln(-ln(uniform(rng)));
+            if luck > drawn.0 {
+                drawn = (luck, *part);
             }
-        };
-        self.row(sigma * sigma, Some(&mut keep));
-        parts.iter_mut().for_each(|part| part.0 = exp(part.0 - likeliest.0));
-        let total: f32 = parts.iter().map(|part| part.0).sum();
-        let cdf = |mu: f32| {
-            parts.iter().map(|(mass, mean, sd)| mass * normal::cdf((mu - mean) / sd)).sum::<f32>()
-                / total
-        };
-        let quantiles = Quantiles::new(&cdf, likeliest.1, likeliest.2);
-        Knots::from_scores(&|z| quantiles.at(z))
+        });
+        drawn.1.mean + drawn.1.sd * standard_normal(rng)
     }
 
     fn landmarks(&self) -> [f32; 3] {

@@ -101,6 +101,7 @@ fn beyond_patterns(within: &Within, patterns: &[Pattern]) -> Scatter {
 
 impl Terms for Pooled<'_> {
     type Conditional = Normal;
+    type Marginal = ();
 
     #[inline]
     fn has_mu(&self) -> bool {
@@ -110,6 +111,10 @@ impl Terms for Pooled<'_> {
     #[inline]
     fn mu_follows_sigma(&self) -> bool {
         false
+    }
+
+    fn has_dear_rows(&self) -> bool {
+        !self.patterns.is_empty() && self.sigma_prior.is_smooth()
     }
 
     fn ln_marginal(&self, t: f32, sigma: f32) -> f32 {
