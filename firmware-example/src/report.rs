@@ -3,8 +3,8 @@
 use crate::error::Result;
 use crate::number::Rounded;
 use bayeslet_core::precision::{
-    AnyTerms, Conflict, Doubts, Error, Grouping, Limit, Model, Readings, Scale, Series, Summary,
-    Value, Verdict,
+    AnyTerms, Conflict, Doubts, Error, Grouping, Joint, Limit, Model, Readings, Scale, Series,
+    Summary, Value, Verdict,
 };
 use bayeslet_core::wire::{Brief, Health};
 use defmt::{info, warn};
@@ -101,23 +101,25 @@ fn describe_sigma(posterior: &Posterior, scale: Scale) -> Result {
     let of = if scale == Scale::Log { "; sigma and mu are of their logarithms" } else { "" };
     info!("Precision from {} readings{=str}", posterior.count(), of);
     show_spread("sigma", posterior.sigma(LEVEL)?);
-    if let Ok(cv) = posterior.joint().cv(LEVEL) {
+    if let Ok(cv) = posterior.with_joint(|joint| joint.cv(LEVEL)) {
         show_spread("CV in percent", cv);
     }
     Ok(())
 }
 
 /// Logs mu and the future readings.
-#[inline(never)]
 fn describe_mu(posterior: &Posterior, scale: Scale) -> Result {
-    let joint = posterior.joint();
+    posterior.with_joint(|joint| describe_joint(joint, posterior.origin(), scale))
+}
+
+fn describe_joint(joint: &Joint<AnyTerms>, origin: Value, scale: Scale) -> Result {
     let offset = joint.mu_offset(LEVEL)?;
     // Offsets from the origin keep the digits that an `f32` of mu would lose.
     let (origin, next) = if scale == Scale::Linear {
-        show_place("mu", posterior.origin(), offset);
-        (posterior.origin(), joint.next_offset(LEVEL)?)
+        show_place("mu", origin, offset);
+        (origin, joint.next_offset(LEVEL)?)
     } else {
-        show_place("mu", libm::logf(posterior.origin().to_f32()).into(), offset);
+        show_place("mu", libm::logf(origin.to_f32()).into(), offset);
         (0.0.into(), joint.next(LEVEL)?)
     };
     let scale = show_place("next reading", origin, next);

@@ -31,7 +31,7 @@ pub fn sigma(posterior: &Posterior<impl Terms>, level: f32) -> Result<BayesletSu
 }
 
 pub fn cv(posterior: &Posterior<impl Terms>, level: f32) -> Result<BayesletSummary> {
-    Ok(posterior.joint().cv(level)?.into())
+    Ok(posterior.with_joint(|joint| joint.cv(level))?.into())
 }
 
 pub fn report(posterior: &Posterior<impl Terms>, level: f32) -> Result<BayesletReport> {
@@ -39,9 +39,10 @@ pub fn report(posterior: &Posterior<impl Terms>, level: f32) -> Result<BayesletR
 }
 
 pub fn offsets(posterior: &Posterior<impl Terms>, level: f32) -> Result<BayesletOffsets> {
-    let joint = posterior.joint();
-    let (mu, next) = (joint.mu_offset(level)?.into(), joint.next_offset(level)?.into());
-    Ok(BayesletOffsets { origin: posterior.origin().into(), mu, next })
+    posterior.with_joint(|joint| {
+        let (mu, next) = (joint.mu_offset(level)?.into(), joint.next_offset(level)?.into());
+        Ok(BayesletOffsets { origin: posterior.origin().into(), mu, next })
+    })
 }
 
 pub fn assess(
@@ -57,7 +58,7 @@ pub fn tolerance(
     share: f32,
     probability: f32,
 ) -> Result<BayesletRange> {
-    let (low, high) = posterior.joint().tolerance_range(share, probability)?;
+    let (low, high) = posterior.with_joint(|joint| joint.tolerance_range(share, probability))?;
     Ok(BayesletRange { low: low.into(), high: high.into() })
 }
 

@@ -179,7 +179,8 @@ pub extern "C" fn bayeslet_intervals_doubts(
     doubts: Option<&mut BayesletDoubts>,
 ) -> BayesletStatus {
     ask(intervals, model, doubts, |posterior| {
-        Ok(State::get(watch)?.doubts_under(&posterior.joint()).into())
+        let watch = State::get(watch)?;
+        Ok(posterior.with_joint(|joint| watch.doubts_under(joint)).into())
     })
 }
 

@@ -1,6 +1,7 @@
 //! Turns the caller's pointers into references.
 
 use crate::status::{BayesletStatus, Result};
+use bayeslet_core::wire::Record;
 use core::slice;
 
 pub fn given<T>(pointer: Option<T>) -> Result<T> {
@@ -71,6 +72,16 @@ pub unsafe trait State: Sized {
         let () = Self::FITS;
         // SAFETY: the slot fits.
         unsafe { (&raw mut *self).cast::<Slot<_>>().write(Slot { mark: INITIALISED, value }) }
+    }
+
+    /// As `set`, with no clone on the stack.
+    #[inline(always)]
+    fn set_to_copy(&mut self, value: &Self::Value)
+    where
+        Self::Value: Record,
+    {
+        // SAFETY: a record owns nothing beyond its own bytes, so a copy of them is a clone.
+        self.set(unsafe { core::ptr::read(value) });
     }
 
     #[inline(always)]

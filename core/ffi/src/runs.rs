@@ -98,7 +98,13 @@ pub extern "C" fn bayeslet_runs_between_run(
     level: f32,
     sd: Option<&mut BayesletSummary>,
 ) -> BayesletStatus {
-    ask(runs, model, sd, |posterior| answer::sigma(&posterior.between_run()?, level))
+    ask(runs, model, sd, |posterior| between_run(posterior, level))
+}
+
+/// Out of line, so that its posterior is off the stack while the first is fitted.
+#[inline(never)]
+fn between_run(posterior: &Posterior<Nested>, level: f32) -> Result<BayesletSummary> {
+    answer::sigma(posterior.between_run().as_ref().map_err(|&error| error)?, level)
 }
 
 /// The posterior of the within-laboratory SD, that of one reading in a new run.

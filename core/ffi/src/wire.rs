@@ -62,7 +62,10 @@ pub fn restore<S: State<Value: Record>>(
     state: Option<&mut S>,
     bytes: Result<&[u8]>,
 ) -> BayesletStatus {
-    S::init(state, || Ok(wire::restore(bytes?)?))
+    BayesletStatus::of(|| {
+        let state = given(state)?;
+        Ok(wire::restore_with(bytes?, |value: &S::Value| state.set_to_copy(value))?)
+    })
 }
 
 /// Who sends, and how many frames have gone. Save it beside the running summary.

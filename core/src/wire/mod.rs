@@ -39,5 +39,5 @@ pub use error::Error;
 pub use frame::{Receiver, write_frame};
 pub use health::{Flags, Health};
 pub use prior::SigmaPrior;
-pub use record::{Record, VERSION, restore, save};
+pub use record::{Record, VERSION, restore, restore_with, save};
 pub use telemetry::{Brief, Estimate, Sender, Telemetry};

@@ -45,7 +45,7 @@ pub enum Kind {
 }
 
 /// The part of [`Record`] that only this crate implements.
-pub trait Body: Serialize + DeserializeOwned {
+pub trait Body: Clone + Serialize + DeserializeOwned {
     const KIND: Kind;
     const MAX_BODY_BYTES: usize;
     /// The version that last changed this body. It is written as that, so older firmware can read it.
@@ -75,9 +75,28 @@ pub fn save<'a, T: Record>(value: &T, buffer: &'a mut [u8]) -> Result<&'a [u8], 
 
 /// Reads the record at the start of `bytes`. What follows it is ignored, so a whole flash page will do.
 pub fn restore<T: Record>(bytes: &[u8]) -> Result<T, Error> {
+    restore_with(bytes, T::clone)
+}
+
+/// The same, but lends the value to `read`. That spares the stack a copy or two of it.
+#[inline]
+pub fn restore_with<T: Record, R>(bytes: &[u8], read: impl FnOnce(&T) -> R) -> Result<R, Error> {
     let (version, body) = open(T::KIND, bytes)?;
-    let value = if version == T::VERSION { whole(body) } else { T::migrate(body) };
-    value.filter(T::is_valid).ok_or(Error::Invalid)
+    if version == T::VERSION { read_current(body, read) } else { read_other(body, read) }
+        .ok_or(Error::Invalid)
+}
+
+#[inline(never)]
+fn read_current<T: Record, R>(body: &[u8], read: impl FnOnce(&T) -> R) -> Option<R> {
+    let mut decoder = postcard::Deserializer::from_bytes(body);
+    let decoded = T::deserialize(&mut decoder);
+    let is_whole = matches!(decoder.finalize(), Ok([]));
+    decoded.as_ref().ok().filter(|value| is_whole && value.is_valid()).map(read)
+}
+
+#[inline(never)]
+fn read_other<T: Record, R>(body: &[u8], read: impl FnOnce(&T) -> R) -> Option<R> {
+    T::migrate(body).as_ref().filter(|value| value.is_valid()).map(read)
 }
 
 /// Decodes a body that holds a `T` and nothing more.
