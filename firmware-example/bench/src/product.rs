@@ -1,7 +1,7 @@
 //! What more than one image runs.
 
 use crate::inputs::{self, BINS};
-use crate::{Stopwatch, keep};
+use crate::{Stopwatch, keep, plain};
 use bayeslet_core::mixture::{Bins, Likelihood, Measurements, Npmle, Settings, Status};
 use bayeslet_core::precision::{Exact, Model, Outcome, Posterior, Readings, Runs, Scale, SelfTest};
 use core::hint::black_box;
@@ -24,6 +24,12 @@ pub fn report() -> Option<f32> {
     ask(inputs::potassium_model, Scale::Linear, |posterior| {
         Some(keep(&posterior.report(inputs::level()))?.next?.upper)
     })
+}
+
+/// Adds five runs of five readings.
+#[inline]
+pub fn add_five_runs(runs: &mut Runs) -> Option<()> {
+    inputs::runs().iter().try_for_each(|run| runs.add(&plain(run)?).ok())
 }
 
 /// Repeatability, between-run and within-laboratory SD. Gives the median of the last.

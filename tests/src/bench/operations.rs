@@ -40,6 +40,8 @@ pub struct Operation {
     expected: (f32, f32),
     /// The most that each of a row's figures may be on the Cortex-M4F.
     budget: [u64; 5],
+    /// The most instructions on the boards with no FPU, if there is a budget for one.
+    without_fpu: &'static [(Board, u64)],
     /// The image that sweeps its question over the seeded inputs, and the input that selects it.
     pub sweep: Option<(&'static str, &'static [u8])>,
 }
@@ -50,6 +52,7 @@ const ORDER: u64 = 512;
 /// The size of these summaries, beside which a question may take 4 KB of stack.
 const INTERVALS: u64 = 912;
 const RUNS: u64 = 352;
+const SPECIMENS: u64 = 360;
 
 /// Every operation. The `direct-` ones are the baselines.
 ///
@@ -61,13 +64,22 @@ pub const OPERATIONS: &[Operation] = &[
     Operation::new("plain-report", 5.119_372, 9e-3).within(70_000, 2 * KB + 64).in_flash(13 * KB),
     Operation::new("push", 1.0, 0.0).within(120, 256 + ORDER),
     Operation::new("push-count", 1.0, 0.0).within(135, 256 + ORDER),
-    Operation::new("push-block", 512.0, 0.0).within(60, 4 * KB),
-    Operation::new("selftest", 1.0, 0.0).swept(b"h"),
+    Operation::new("push-block", 512.0, 0.0)
+        .within(60, 4 * KB)
+        .without_fpu(&[(Board::M0, 150), (Board::Riscv, 150)]),
+    Operation::new("selftest", 1.0, 0.0)
+        .within(2_000, 2 * KB)
+        .without_fpu(&[(Board::M0, 50_000)])
+        .swept(b"h"),
     Operation::new("monitor", 1.0, 0.0),
     Operation::new("push-log", 1.0, 0.0),
     Operation::new("push-rounded", 1.0, 0.0),
     Operation::new("push-watched", 1.0, 0.0),
-    Operation::new("sigma", 0.404_392, 1e-3).within(14_000, 2 * KB + ORDER).swept(b"s"),
+    Operation::new("sigma", 0.404_392, 1e-3)
+        .within(14_000, 2 * KB + ORDER)
+        .without_fpu(&[(Board::M0, 250_000)])
+        .swept(b"s")
+        .at_worst(30_000, 4 * KB),
     Operation::new("sigma-default", 0.315_569, 1e-3).swept(b"s"),
     Operation::new("report", 5.119_372, 9e-3)
         .within(70_000, 2 * KB + ORDER)
@@ -81,10 +93,21 @@ pub const OPERATIONS: &[Operation] = &[
     Operation::new("sigma-200", 0.020_135, 2e-5),
     Operation::new("report-200", 0.020_135, 2e-5),
     Operation::new("lognormal", 4.986_771, 8e-3),
-    Operation::new("rounded", 0.314_265, 3e-3).within(750_000, 4 * KB).swept(b"o"),
-    Operation::new("censored", 0.371_669, 3e-3).within(1_000_000, 4 * KB + INTERVALS).swept(b"c"),
-    Operation::new("specimens", 0.234_405, 1e-3).swept(b"p"),
-    Operation::new("runs", 0.1674, 1e-3).within(1_000_000, 4 * KB + RUNS).swept(b"n"),
+    Operation::new("rounded", 0.314_265, 3e-3)
+        .within(750_000, 4 * KB)
+        .swept(b"o")
+        .at_worst(750_000, 4 * KB + INTERVALS),
+    Operation::new("censored", 0.371_669, 3e-3)
+        .within(1_000_000, 4 * KB + INTERVALS)
+        .swept(b"c")
+        .at_worst(1_000_000, 4 * KB + INTERVALS),
+    Operation::new("specimens", 0.234_405, 1e-3).swept(b"p").at_worst(750_000, 4 * KB + SPECIMENS),
+    Operation::new("runs", 0.1674, 1e-3)
+        .within(1_000_000, 4 * KB + RUNS)
+        .swept(b"n")
+        .at_worst(1_000_000, 4 * KB + RUNS),
+    // The upper end of mu: Student's t on the run means.
+    Operation::new("runs-report", 4.2654, 1.5e-3).swept(b"u").at_worst(1_750_000, 4 * KB + RUNS),
     Operation::new("table-prior", 0.325_989, 1e-3),
     Operation::new("verdict", 0.282_851, 2e-3).swept(b"v"),
     // The mean and 4.422 SDs: the exact two-sided 95/95 factor for six readings.
@@ -103,16 +126,20 @@ pub const OPERATIONS: &[Operation] = &[
     Operation::new("frame", 1.0, 0.0),
     Operation::new("load-prior", -4.0, 0.0),
     Operation::new("c-push", 1.0, 0.0),
-    Operation::new("c-sigma", 0.404_392, 1e-3).swept_by("c-sweep-sigma"),
+    Operation::new("c-sigma", 0.404_392, 1e-3).swept_by("c-sweep-sigma").at_worst(30_000, 4 * KB),
     Operation::new("c-report", 5.119_372, 9e-3)
         .swept_by("c-sweep-report")
         .at_worst(100_000, 4 * KB),
-    Operation::new("c-rounded", 0.314_265, 3e-3).swept_by("c-sweep-rounded"),
-    Operation::new("c-runs", 0.1674, 1e-3).swept_by("c-sweep-runs"),
+    Operation::new("c-rounded", 0.314_265, 3e-3)
+        .swept_by("c-sweep-rounded")
+        .at_worst(750_000, 4 * KB + INTERVALS),
+    Operation::new("c-runs", 0.1674, 1e-3)
+        .swept_by("c-sweep-runs")
+        .at_worst(1_000_000, 4 * KB + RUNS),
     Operation::new("c-npmle", -2786.899, 0.02),
     Operation::new("c-npmle-stream", 1.1567, 0.01).within(4_500_000, 10 * KB),
     Operation::new("c-save", 1.0, 0.0),
-    Operation::new("c-restore", 1.0, 0.0),
+    Operation::new("c-restore", 1.0, 0.0).within(15_000, 4 * KB),
     Operation::new("c-frame", 1.0, 0.0),
     Operation::new("direct-sigma", 0.404_409, 1e-5),
     Operation::new("direct-sigma-sufficient", 0.404_409, 1e-5),
@@ -121,12 +148,22 @@ pub const OPERATIONS: &[Operation] = &[
 
 impl Operation {
     const fn new(name: &'static str, answer: f32, tolerance: f32) -> Self {
-        Self { name, expected: (answer, tolerance), budget: [u64::MAX; 5], sweep: None }
+        Self {
+            name,
+            expected: (answer, tolerance),
+            budget: [u64::MAX; 5],
+            without_fpu: &[],
+            sweep: None,
+        }
     }
 
     const fn within(mut self, instructions: u64, ram_bytes: u64) -> Self {
         (self.budget[0], self.budget[1]) = (instructions, ram_bytes);
         self
+    }
+
+    const fn without_fpu(self, budgets: &'static [(Board, u64)]) -> Self {
+        Self { without_fpu: budgets, ..self }
     }
 
     const fn in_flash(mut self, flash_bytes: u64) -> Self {
@@ -158,8 +195,14 @@ impl Operation {
 
     /// The figures of `row` that pass their budgets.
     pub fn overruns(&self, row: &Row) -> Vec<String> {
-        (row.figures().into_iter().zip(self.budget))
-            .filter(|((_, used), budget)| row.target == Board::M4f.target() && used > budget)
+        let mut budgets =
+            if row.target == Board::M4f.target() { self.budget } else { [u64::MAX; 5] };
+        for &(_, most) in self.without_fpu.iter().filter(|(board, _)| row.target == board.target())
+        {
+            budgets[0] = most;
+        }
+        (row.figures().into_iter().zip(budgets))
+            .filter(|((_, used), budget)| used > budget)
             .map(|((unit, used), budget)| format!("{used} {unit} pass the budget of {budget}"))
             .collect()
     }

@@ -4,15 +4,13 @@
 #![no_main]
 
 use bayeslet_core::precision::{Runs, Scale};
-use bench::{inputs, plain, product};
+use bench::product;
 
 #[bench::entry]
 fn main() -> ! {
     bench::measure(&mut || {
         let mut runs = <Runs>::on(Scale::Linear);
-        for run in inputs::runs() {
-            runs.add(&plain(run)?).ok()?;
-        }
+        product::add_five_runs(&mut runs)?;
         product::three_sds(&runs)
     })
     .send()

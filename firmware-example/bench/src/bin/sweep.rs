@@ -22,15 +22,21 @@ fn main() -> ! {
         b'v' => worst(Case::readings, |data| {
             ask(data, |fit| keep(&fit.assess(Limit::Sd(black_box(1.0)), inputs::level())).map(drop))
         }),
-        b't' => worst(Case::readings, |data| {
-            ask(data, |fit| {
-                keep(&fit.joint().tolerance_range(inputs::level(), inputs::level())).map(drop)
+        b't' => {
+            worst(Case::readings, |data| {
+                ask(data, |fit| {
+                    keep(&fit.with_joint(|joint| {
+                        joint.tolerance_range(inputs::level(), inputs::level())
+                    }))
+                    .map(drop)
+                })
             })
-        }),
+        }
         b'o' => worst(Case::rounded, report),
         b'c' => worst(Case::censored, report),
         b'p' => worst(Case::specimens, report),
         b'n' => worst(Case::runs, |data| product::three_sds(data).map(drop)),
+        b'u' => worst(Case::runs, report),
         b'h' => dearest_self_test(),
         _ => longest_step(),
     };

@@ -10,7 +10,8 @@ use bench::{inputs, keep, product};
 fn main() -> ! {
     bench::measure(&mut || {
         product::ask(Model::new, Scale::Linear, |posterior| {
-            let range = posterior.joint().tolerance_range(inputs::level(), inputs::level());
+            let range = posterior
+                .with_joint(|joint| joint.tolerance_range(inputs::level(), inputs::level()));
             Some(keep(&range)?.1.to_f32())
         })
     })
