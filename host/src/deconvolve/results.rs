@@ -96,15 +96,9 @@ impl Fit {
             // The means are the NPMLE's own, and all else comes from its blurred form.
             Estimate::Npmle(..) => {
                 let (saved, atoms) = (self.save()?, self.population().compact()?);
-                let means = self
-                    .likelihoods_under(&atoms)?
-                    .ask_units(atoms.weights(), |_, belief| belief.moments().0)?;
-                let mut answers = ask_saved(
-                    &*self.likelihoods_under(saved.population())?,
-                    &saved,
-                    level,
-                    &answer,
-                )?;
+                let likelihoods = self.likelihoods();
+                let means = likelihoods.ask_under(&atoms, |_, belief| belief.moments().0)?;
+                let mut answers = ask_saved(likelihoods, &saved, level, &answer)?;
                 for (Answer { summary, .. }, mean) in answers.iter_mut().zip(means) {
                     (summary.mean, summary.lower, summary.upper) =
                         (mean, summary.lower.min(mean), summary.upper.max(mean));
@@ -145,7 +139,7 @@ impl Fit {
         Ok(answers)
     }
 
-    /// The likelihoods on the bins of a form of this fit's population.
+    /// The likelihoods on the bins of the [`predictive`](Self::predictive) population.
     pub(super) fn likelihoods_under(
         &self,
         population: &Population<'_>,
@@ -185,5 +179,5 @@ fn ask_saved(
         }
         answer
     };
-    Ok(likelihoods.ask_units(saved.population().weights(), answer)?)
+    Ok(likelihoods.ask_under(saved.population(), answer)?)
 }

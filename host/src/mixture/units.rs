@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use super::belief::CutNormals;
 use super::likelihoods::check_length;
 use super::population::normalise;
-use super::{Belief, Error, Likelihoods, Profile, Sketch, UnitSummary, vector};
+use super::{Belief, Error, Likelihoods, Population, Profile, Sketch, UnitSummary, vector};
 
 /// The units of one task.
 const BLOCK: usize = 128;
@@ -98,6 +98,25 @@ impl Likelihoods {
             }
         });
         Ok(answers)
+    }
+
+    /// Puts a question to each unit's posterior under one population, on bins of its own.
+    pub(crate) fn ask_under<T: Send + Default + Clone>(
+        &self,
+        population: &Population<'_>,
+        question: impl Fn(usize, &dyn Belief) -> T + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let (family, bins) = (self.origin().ok_or(Error::NeedsMeasurements)?.0, population.bins());
+        if family.is_normal() {
+            return self.on(bins.clone())?.ask_units(population.weights(), question);
+        }
+        // A profile gives both the row and the posterior, so no matrix is stored.
+        let answer = |unit: usize| {
+            let profile = Profile::new(family, unit, bins);
+            let row = ExactRow::of_row(profile.row.clone());
+            question(unit, &profile.given(&row.probabilities(population.weights())))
+        };
+        Ok((0..self.units()).into_par_iter().map(answer).collect())
     }
 
     /// One draw of a unit's true value under each population.
@@ -189,15 +208,20 @@ impl Likelihoods {
     }
 }
 
-/// A unit's log-likelihoods, up to a constant, with no tail left out.
-struct ExactRow(Vec<f64>);
+/// A unit's likelihoods, up to a factor, with no tail left out.
+struct ExactRow {
+    /// The likelihoods, with a greatest of about 1.
+    scaled: Vec<f64>,
+    /// Their logarithms, if any of them may have underflowed.
+    logs: Option<Vec<f64>>,
+}
 
 impl ExactRow {
     fn new(likelihoods: &Likelihoods, unit: usize) -> Self {
         let Some(data) = likelihoods.measurements() else {
             let mut row = vec![0.0; likelihoods.columns()];
             likelihoods.fill_rows(unit, &mut row, &mut [0.0]);
-            return Self(row.into_iter().map(f64::ln).collect());
+            return Self::of_row(row);
         };
         let (estimate, se) = (data.estimates[unit], data.standard_errors[unit]);
         let nearest = estimate.clamp(data.bins.low(), data.bins.high());
@@ -208,14 +232,30 @@ impl ExactRow {
             let offset = (anchor - nearest) / se;
             mean.ln() - offset * ((nearest - estimate) / se + 0.5 * offset)
         };
-        Self(data.bins.widths().into_iter().enumerate().map(ln_likelihood).collect())
+        Self::of_logs(data.bins.widths().into_iter().enumerate().map(ln_likelihood).collect())
+    }
+
+    fn of_row(scaled: Vec<f64>) -> Self {
+        Self { scaled, logs: None }
+    }
+
+    fn of_logs(logs: Vec<f64>) -> Self {
+        let greatest = logs.iter().copied().fold(f64::MIN, f64::max);
+        Self { scaled: logs.iter().map(|ln| (ln - greatest).exp()).collect(), logs: Some(logs) }
     }
 
     fn probabilities(&self, population: &[f64]) -> Vec<f64> {
-        let mut terms: Vec<f64> =
-            self.0.iter().zip(population).map(|(ln, x)| ln + x.ln()).collect();
+        let mut products: Vec<f64> =
+            self.scaled.iter().zip(population).map(|(l, x)| l * x).collect();
+        if vector::sum(&products) > 1e-200 {
+            vector::normalise(&mut products);
+            return products;
+        }
+        let logs =
+            self.logs.clone().unwrap_or_else(|| self.scaled.iter().map(|l| l.ln()).collect());
+        let mut terms: Vec<f64> = logs.iter().zip(population).map(|(ln, x)| ln + x.ln()).collect();
         if terms.iter().all(|term| !term.is_finite()) {
-            terms.copy_from_slice(&self.0);
+            terms.copy_from_slice(&logs);
         }
         let greatest = terms.iter().copied().fold(f64::MIN, f64::max);
         terms.iter_mut().for_each(|term| *term = (*term - greatest).exp());

@@ -208,7 +208,8 @@ fn few_units_do_as_well_as_a_normal_hierarchical_model() {
 #[test]
 #[ignore = "the long form, for the docs"]
 fn targets_table() {
-    [signs, tiny_effects, npmle, replicates, few_units].into_iter().for_each(|study| study(8));
+    [signs, tiny_effects, npmle, replicates].into_iter().for_each(|study| study(8));
+    few_units(30);
 }
 
 #[test]
