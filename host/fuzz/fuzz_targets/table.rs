@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use bayeslet_input::{DecimalMark, Error, Select, Table};
+use bayeslet_input::{DecimalMark, Domain, Error, Query, Select, Table};
 
 fn read(table: &Table, request: u8, label: &str) -> Result<(), Error> {
     match request {
@@ -25,16 +25,22 @@ fn read(table: &Table, request: u8, label: &str) -> Result<(), Error> {
             let units = table.estimates("estimate", "se")?;
             assert!(units.standard_errors.iter().all(|&se| se > 0.0 && se.is_finite()));
             // The copy must find the very rows that were read.
+            let query =
+                Query::new().number("estimate", Domain::Real).number("se", Domain::Positive);
             let values = units.estimates.iter().map(|&estimate| [estimate]);
-            table.write_with_columns(["estimate", "se"], ["mean"], values, Vec::new()).unwrap();
+            table
+                .write_extended(&table.read(&query)?.record, &["mean"], values, Vec::new())
+                .unwrap();
         }
         5 => {
-            let matrix = table.matrix()?;
+            let (matrix, _) = table.read_matrix()?;
             assert_eq!(matrix.values.len() % matrix.columns, 0);
             assert!(matrix.values.iter().all(|&value| value >= 0.0 && value.is_finite()));
         }
         6 => assert!(table.weights()?.iter().all(|&weight| weight >= 0.0)),
-        _ => assert!(table.spreads(&["device"])?.rows.iter().all(|row| row.n > 0 && row.sd >= 0.0)),
+        _ => assert!(
+            table.read_spreads(&["device"])?.0.rows.iter().all(|row| row.n > 0 && row.sd >= 0.0)
+        ),
     }
     Ok(())
 }

@@ -2,13 +2,85 @@
 
 use std::io::{self, Write};
 
-use crate::cells::{filled, unescape};
 use crate::layout::Layout;
-use crate::number::{DecimalMark, is_number};
-use crate::source::Source;
-use crate::{Error, Record};
+use crate::text::lines::{cell, filled, unescape};
+use crate::text::number::{DecimalMark, is_number};
+use crate::text::source::BLOCK;
+use crate::{Error, Record, Table};
 
-pub(crate) struct Writer<W: Write> {
+impl Table {
+    /// Writes the table as CSV, with the columns `names` after its own.
+    ///
+    /// `values` has one item for each row in `record`. Rows that were skipped get empty cells, and
+    /// so does NaN. The separator and the decimal mark stay as they are, and text that a
+    /// spreadsheet would run as a formula gets a leading `'`.
+    pub fn write_extended(
+        &self,
+        record: &Record,
+        names: &[&str],
+        values: impl IntoIterator<Item: AsRef<[f64]>>,
+        output: impl Write,
+    ) -> Result<(), Error> {
+        let layout = self.layout(&record.hints)?;
+        let (width, mut values, mut row) = (layout.columns.len(), values.into_iter(), 0);
+        let mut writer =
+            Writer::new(self.style(&layout, record)?, layout.all_names(), names, output)?;
+        for block in self.text()?.blocks(BLOCK)? {
+            layout.account(&block?, |line, cells| {
+                let Ok(cells) = cells else { return Ok(()) };
+                let is_read = row < record.rows && record.line_of(row) == line;
+                row += usize::from(is_read);
+                let added = is_read.then(|| values.next().ok_or(Error::Changed)).transpose()?;
+                Ok(writer.row(cells, width, added.as_ref().map_or(&[], AsRef::as_ref))?)
+            })?;
+        }
+        if row < record.rows || values.next().is_some() {
+            Err(Error::Changed)
+        } else {
+            writer.finish()
+        }
+    }
+
+    /// Writes a new table in the same way: labels under their heading, and then the columns `names`.
+    pub fn write_new(
+        &self,
+        record: &Record,
+        (heading, labels): (&str, &[String]),
+        names: &[&str],
+        values: impl IntoIterator<Item: AsRef<[f64]>>,
+        output: impl Write,
+    ) -> Result<(), Error> {
+        let layout = self.layout(&record.hints)?;
+        let mut writer =
+            Writer::new(self.style(&layout, record)?, vec![heading.into()], names, output)?;
+        labels
+            .iter()
+            .zip(values)
+            .try_for_each(|(label, row)| writer.row(&[label], 1, row.as_ref()))?;
+        writer.finish()
+    }
+
+    fn style(&self, layout: &Layout, record: &Record) -> Result<Style, Error> {
+        let column = |position: usize| layout.columns.get(position - layout.position(0));
+        let mark = record.columns.iter().find_map(|read| column(read.position)?.mark);
+        let separator = layout.dialect.separator.byte().filter(|_| record.sheet.is_none());
+        let mut start = self.text()?.bytes.raw()?;
+        Ok(Style {
+            separator: separator.unwrap_or(b','),
+            mark: mark.unwrap_or(layout.customary_mark()),
+            has_bom: matches!(start.fill_buf()?, [0xef, 0xbb, ..] | [0xfe | 0xff, ..]),
+        })
+    }
+}
+
+struct Style {
+    separator: u8,
+    mark: DecimalMark,
+    /// Excel misreads accents without a byte-order mark.
+    has_bom: bool,
+}
+
+struct Writer<W: Write> {
     csv: csv::Writer<W>,
     mark: DecimalMark,
     added: usize,
@@ -17,23 +89,10 @@ pub(crate) struct Writer<W: Write> {
 
 impl<W: Write> Writer<W> {
     /// Writes the header: the names of the table's `own` columns, and of the `added` ones.
-    pub fn new(
-        (source, layout, record): (&Source, &Layout, &Record),
-        own: Vec<String>,
-        added: &[&str],
-        mut output: W,
-    ) -> Result<Self, Error> {
-        // Excel misreads accents without this mark.
-        let has_mark =
-            matches!(source.bytes.raw()?.fill_buf()?, [0xef, 0xbb, ..] | [0xfe | 0xff, ..]);
-        output.write_all(if has_mark { "\u{feff}" } else { "" }.as_bytes())?;
-        let separator = layout.dialect.separator;
+    fn new(style: Style, own: Vec<String>, added: &[&str], mut output: W) -> Result<Self, Error> {
+        output.write_all(if style.has_bom { "\u{feff}" } else { "" }.as_bytes())?;
         let mut csv = csv::WriterBuilder::new()
-            .delimiter(if separator.is_blank() || record.sheet.is_some() {
-                b','
-            } else {
-                separator as u8
-            })
+            .delimiter(style.separator)
             .flexible(true)
             .buffer_capacity(1 << 16)
             .from_writer(output);
@@ -45,21 +104,12 @@ impl<W: Write> Writer<W> {
         });
         csv.write_record(own.chain(added.iter().map(|name| as_text(name))))
             .map_err(io::Error::from)?;
-        let mut marks = record
-            .columns
-            .iter()
-            .filter_map(|read| layout.columns.get(read.position - layout.position(0))?.mark);
-        Ok(Self {
-            csv,
-            mark: marks.next().unwrap_or(layout.customary_mark()),
-            added: added.len(),
-            digits: Vec::new(),
-        })
+        Ok(Self { csv, mark: style.mark, added: added.len(), digits: Vec::new() })
     }
 
     /// Writes `width` cells, the added numbers, and then any cells that stood beyond the header.
-    pub fn row(&mut self, cells: &[&str], width: usize, numbers: &[f64]) -> io::Result<()> {
-        (0..width).try_for_each(|at| self.text(cells.get(at).unwrap_or(&"")))?;
+    fn row(&mut self, cells: &[&str], width: usize, numbers: &[f64]) -> io::Result<()> {
+        (0..width).try_for_each(|at| self.text(cell(cells, at)))?;
         (0..self.added)
             .try_for_each(|at| self.number(numbers.get(at).copied().unwrap_or(f64::NAN)))?;
         filled(cells).iter().skip(width).try_for_each(|remark| self.text(remark))?;
@@ -92,7 +142,7 @@ impl<W: Write> Writer<W> {
         self.csv.write_field(&self.digits)
     }
 
-    pub fn finish(mut self) -> Result<(), Error> {
+    fn finish(mut self) -> Result<(), Error> {
         Ok(self.csv.flush()?)
     }
 }

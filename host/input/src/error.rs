@@ -59,6 +59,13 @@ pub enum Error {
     Changed,
 }
 
+impl Error {
+    /// A problem in a column, counted from 0, that has no name.
+    pub(crate) fn cell(line: u64, column: usize, text: &str, problem: CellProblem) -> Self {
+        Self::Cell { line, column: column + 1, name: None, text: text.into(), problem }
+    }
+}
+
 /// What is wrong with a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -82,6 +89,11 @@ pub enum RowProblem {
         "counts from 0, like the header that pandas writes: delete it, or give the columns names"
     )]
     CountingHeader,
+    #[error(
+        "may be a setting or a reading: start it with # if it is a setting, or put a header such as \
+         \"id,value\" above it"
+    )]
+    Setting,
 }
 
 /// What is wrong with a cell.

@@ -6,7 +6,8 @@ use std::hash::Hash;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::Error;
-use crate::cells::unescape;
+use crate::text::lines::unescape;
+use crate::text::words;
 
 /// Which specimen, run or device each row belongs to.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -49,6 +50,12 @@ impl Groups {
             })
         };
         Self { of_row: keys.map(index).collect(), names }
+    }
+
+    /// The first row whose label is empty or `NA`, and that label.
+    pub(crate) fn first_null(&self) -> Option<(usize, &str)> {
+        let null = self.names.iter().position(|name| words::is_null(name))?;
+        Some((self.of_row.iter().position(|&group| group as usize == null)?, &self.names[null]))
     }
 
     /// Refuses two labels that differ only as a slip of the hand makes them.

@@ -14,36 +14,31 @@
 //! ```
 
 mod capture;
-mod cells;
-mod columns;
 mod copy;
+mod data;
 mod error;
 mod groups;
 mod layout;
-mod list;
-mod log;
-mod number;
 mod options;
+mod presets;
 mod query;
 mod record;
 mod scan;
-mod shape;
-mod source;
-mod summaries;
 mod table;
-mod units;
-mod words;
+mod text;
 #[cfg(feature = "workbooks")]
 mod workbook;
 
 pub use capture::{Capture, Source};
+pub use data::{Column, Data, Kind, Numbers};
 pub use error::{CellProblem, Error, RowProblem};
 pub use groups::Groups;
-pub use number::DecimalMark;
 pub use options::{Level, NamedPrior, Number, OptionError, Positive, Span, Steps};
-pub use query::{Column, Data, Domain, Gaps, Kind, Numbers, Query};
+pub use presets::{Estimates, Matrix, Readings, Select, Spread, Spreads};
+pub use query::{Domain, Gaps, Query};
 pub use record::{Origin, PassedOver, Reason, Record};
-pub use table::{Estimates, Matrix, Readings, Select, Spread, Spreads, Table};
+pub use table::Table;
+pub use text::number::DecimalMark;
 
 /// The most rows in a table.
 pub const MAX_ROWS: u64 = 20_000_000;

@@ -2,9 +2,9 @@
 
 use std::str::FromStr;
 
-use super::Reading;
-use super::error::Quoted;
-use super::number::{self, Clue, DecimalMark, Parsed};
+use crate::Reading;
+use crate::error::Quoted;
+use crate::text::number::{self, Clue, DecimalMark, Parsed};
 
 /// Why an option's value could not be read.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -1,7 +1,8 @@
-//! What to read from a table, and what comes of it.
+//! What to read from a table.
 
 use crate::layout::Hints;
-use crate::{CellProblem, Groups, Reading, Readings, Record, Select};
+use crate::scan::Scan;
+use crate::{CellProblem, Error, Reading, Select};
 
 /// What the numbers of a column may be. Any other is an error, with its line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +31,10 @@ pub enum Domain {
 impl Domain {
     pub(crate) fn has_unit(self) -> bool {
         !matches!(self, Self::PositiveOrInfinite | Self::Whole | Self::Count)
+    }
+
+    pub(crate) fn has_infinity(self) -> bool {
+        matches!(self, Self::PositiveOrInfinite | Self::NonNegativeOrInfinite)
     }
 
     #[inline]
@@ -86,17 +91,17 @@ pub enum Gaps {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[must_use]
 pub struct Query {
-    pub(crate) numbers: Vec<(Wanted, Domain)>,
+    numbers: Vec<(Wanted, Domain)>,
     pub(crate) labels: Vec<String>,
     /// Those of the labels whose groups are analysed apart.
-    pub(crate) separate: Vec<usize>,
-    pub(crate) other_labels: bool,
+    separate: Vec<usize>,
+    other_labels: bool,
     pub(crate) gaps: Gaps,
 }
 
 /// How a column of numbers is found.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Wanted {
+enum Wanted {
     Named(String),
     IfPresent(String),
     /// The only one that can hold readings.
@@ -104,7 +109,7 @@ pub(crate) enum Wanted {
 }
 
 impl Wanted {
-    pub(crate) fn name(&self) -> Option<&str> {
+    fn name(&self) -> Option<&str> {
         match self {
             Self::Named(name) | Self::IfPresent(name) => Some(name),
             Self::Only => None,
@@ -154,7 +159,8 @@ impl Query {
         query
     }
 
-    /// Also reads every other column of the kind [`Kind::Labels`], into [`Data::other_labels`].
+    /// Also reads every other column of the kind [`Labels`](crate::Kind::Labels), into
+    /// [`Data::other_labels`](crate::Data::other_labels).
     pub fn other_labels(self) -> Self {
         Self { other_labels: true, ..self }
     }
@@ -164,8 +170,36 @@ impl Query {
         Self { gaps, ..self }
     }
 
-    pub(crate) fn estimates(estimate: &str, se: &str) -> Self {
-        Self::new().number(estimate, Domain::Real).number(se, Domain::Positive)
+    /// Finds the columns for a scan. Returns the name that each column of numbers was asked by.
+    pub(crate) fn choose_columns(&self, scan: &mut Scan) -> Result<Vec<Option<String>>, Error> {
+        let (layout, mut asked) = (scan.layout, Vec::new());
+        scan.labels =
+            self.labels.iter().map(|name| layout.column(name)).collect::<Result<_, _>>()?;
+        let named =
+            self.numbers.iter().filter_map(|(wanted, _)| layout.column(wanted.name()?).ok());
+        let (mut taken, named): (_, Vec<_>) = (scan.labels.clone(), named.collect());
+        for (wanted, domain) in &self.numbers {
+            let column = match wanted {
+                Wanted::Only => layout.reading_column(&[&taken[..], &named].concat())?,
+                Wanted::Named(name) => layout.column(name)?,
+                Wanted::IfPresent(name) => match layout.column(name) {
+                    Ok(column) if !taken.contains(&column) => column,
+                    _ => continue,
+                },
+            };
+            scan.is_guess |= *wanted == Wanted::Only;
+            scan.numbers.push((column, *domain));
+            asked.push(wanted.name().map(String::from));
+            taken.push(column);
+        }
+        if let Some(again) = (0..taken.len()).find(|&at| taken[..at].contains(&taken[at])) {
+            return Err(Error::ColumnReused(layout.name(taken[again])));
+        } else if asked.is_empty() {
+            return Err(Error::NoNumericColumn(layout.all_names()));
+        }
+        scan.labels.extend(layout.those(&taken, |column| self.other_labels && column.is_factor));
+        scan.separate.clone_from(&self.separate);
+        Ok(asked)
     }
 
     pub(crate) fn hints(&self) -> Hints {
@@ -182,89 +216,4 @@ impl From<&Select> for Query {
         let domain = if select.positive { Domain::PositiveReading } else { Domain::Reading };
         Self::new().readings(select.column.as_deref(), domain).labels(&select.groups)
     }
-}
-
-/// The columns of a [`Query`], all of one length.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Data {
-    /// The columns of numbers that were found, in the order of the query.
-    pub numbers: Vec<Numbers>,
-    /// The columns of labels, in the order of the query.
-    pub labels: Vec<Groups>,
-    /// The label columns that were not named, each with its name, if the query asked for them.
-    /// Their cells are taken as they stand, so an empty one is a label too.
-    pub other_labels: Vec<(String, Groups)>,
-    /// What was read, and from which lines.
-    pub record: Record,
-}
-
-impl Data {
-    /// Takes out the column that the query called `name`, if the table has it.
-    pub fn take(&mut self, name: &str) -> Option<Numbers> {
-        let at = self.numbers.iter().position(|column| column.asked.as_deref() == Some(name))?;
-        Some(self.numbers.remove(at))
-    }
-
-    /// The first column of numbers as readings, grouped by all the labels together.
-    pub fn into_readings(self) -> (Readings, Record) {
-        let numbers = self.numbers.into_iter().next().unwrap_or_default();
-        let readings = Readings {
-            values: numbers.readings().collect(),
-            column: numbers.heading,
-            groups: Groups::join_all(self.labels),
-            skipped: self.record.skipped,
-        };
-        (readings, self.record)
-    }
-}
-
-/// One column of numbers.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Numbers {
-    /// Its name with its unit, as in `K (mmol/L)`, if it has either.
-    pub heading: Option<String>,
-    /// A number for each row. Of a censored reading, it is the bound.
-    pub values: Vec<f64>,
-    /// The rows that hold bounds, in order, and whether the reading is below.
-    pub(crate) bounds: Vec<(usize, bool)>,
-    pub(crate) asked: Option<String>,
-}
-
-impl Numbers {
-    /// Each row's number or bound.
-    pub fn readings(&self) -> impl ExactSizeIterator<Item = Reading> {
-        let mut bounds = self.bounds.iter().peekable();
-        self.values.iter().enumerate().map(move |(row, &value)| {
-            match bounds.next_if(|bound| bound.0 == row) {
-                None => Reading::Value(value),
-                Some((_, true)) => Reading::Below(value),
-                Some((_, false)) => Reading::Above(value),
-            }
-        })
-    }
-}
-
-/// A column of a table, as its first rows show it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Column {
-    /// Its name, or its position from 1 if it has none. A [`Query`] takes either.
-    pub name: String,
-    /// What it holds.
-    pub kind: Kind,
-}
-
-/// What a column holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Kind {
-    /// Numbers that may be readings.
-    Numbers,
-    /// Text, dates, or whole numbers under a name such as `run` or `day`.
-    Labels,
-    /// Row numbers or times, which only tell the rows apart.
-    Index,
-    /// Nothing.
-    Empty,
 }

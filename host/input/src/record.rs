@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::error::Quoted;
 use crate::layout::Hints;
-use crate::units;
+use crate::text::units;
 
 /// The account of one reading of a table. `Display` gives it in a sentence or two.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]

@@ -5,8 +5,8 @@ use std::io::{Cursor, Read};
 
 use calamine::{Data, Reader, SheetType, SheetVisible, Sheets};
 
-use crate::number::is_number;
-use crate::source::{Bytes, Source};
+use crate::text::number::is_number;
+use crate::text::source::{Bytes, Source};
 use crate::{Error, MAX_BYTES, MAX_CELLS, MAX_LINE_BYTES, MAX_ROWS};
 
 type Book<'a> = Sheets<Cursor<&'a [u8]>>;

@@ -235,7 +235,7 @@ fn row_names_indices_and_times_are_no_readings() {
         "gene,a,b,note\nx,0.9,0.1,checked\ny,0.2,0.8,",
     ] {
         assert_eq!(
-            Table::from_text(text).unwrap().matrix().unwrap().values,
+            Table::from_text(text).unwrap().read_matrix().unwrap().0.values,
             [0.9, 0.1, 0.2, 0.8],
             "{text:?}"
         );
@@ -400,7 +400,9 @@ fn any_encoding_and_gzip() {
 fn a_formula_stays_text_at_any_separator() {
     let (table, mut copy) =
         (Table::from_text("id,estimate,se\na;=2+2,1,1\n\"b,@x\",-2,1").unwrap(), Vec::new());
-    table.write_with_columns(["estimate", "se"], ["mean"], [[0.5], [1.5]], &mut copy).unwrap();
+    let query = Query::new().number("estimate", Domain::Real).number("se", Domain::Positive);
+    let record = table.read(&query).unwrap().record;
+    table.write_extended(&record, &["mean"], [[0.5], [1.5]], &mut copy).unwrap();
     assert_eq!(
         String::from_utf8(copy).unwrap(),
         "id,estimate,se,mean\na;'=2+2,1,1,0.5\n\"b,'@x\",-2,1,1.5\n"

@@ -113,10 +113,10 @@ impl Layout {
             }
         };
         let mut data = table.read(&query)?;
-        let long = |(at, column): (usize, input::Numbers)| {
+        let long = |(at, mut column): (usize, input::Numbers)| {
             let mut long = Long {
-                values: column.readings().collect(),
-                heading: column.heading,
+                heading: column.heading.take(),
+                values: column.into_readings(),
                 ..Long::default()
             };
             if self.columns.len() > 1 {

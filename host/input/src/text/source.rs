@@ -14,6 +14,8 @@ use crate::{Error, MAX_BYTES, MAX_LINE_BYTES, MAX_ROWS};
 
 /// The layout is judged from this much of the text.
 const HEAD: usize = 1 << 16;
+/// The rest is read in blocks of this size.
+pub(crate) const BLOCK: usize = 1 << 19;
 /// Room for a preamble on top of the rows.
 const SPARE_LINES: u64 = 1000;
 

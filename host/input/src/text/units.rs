@@ -1,5 +1,19 @@
 //! Telling a unit from other text, and converting between its prefixes.
 
+#[rustfmt::skip]
+const PREFIXES: [(&str, i32); 16] = [
+    ("m", -3), ("k", 3), ("K", 3), ("µ", -6), ("μ", -6), ("u", -6), ("n", -9), ("p", -12),
+    ("c", -2), ("d", -1), ("h", 2), ("M", 6), ("G", 9), ("milli", -3), ("micro", -6), ("kilo", 3),
+];
+#[rustfmt::skip]
+const UNPREFIXED: &[&str] = &[
+    "ppm", "ppb", "ppt", "dB", "dBm", "rpm", "psi", "lb", "lbs", "oz", "ozt", "ct", "gr", "GN",
+    "dwt", "in", "inch", "inches", "ft", "feet", "mil", "min", "h", "counts", "LSB", "cps", "NTU",
+    "pH", "pcs", "deg", "Deg", "degrees", "degC", "degF", "*C", "*F", "Grad", "Celsius", "celsius",
+    "Fahrenheit", "kelvin", "hertz", "mmHg", "inHg", "atm", "kgf", "lbf", "lux", "percent", "k",
+    "'C", "KG", "LB", "PCS",
+];
+
 /// The unit that starts the text after a number. A status may follow it, but no other number.
 pub(crate) fn leading(text: &str) -> Option<&str> {
     if prefixed(text).is_some() {
@@ -20,79 +34,28 @@ pub(crate) fn continues(first: &str, second: &str) -> bool {
         || matches!(first, "°" | "deg" | "Deg" | "degrees" | "Grad") && is_unit(second)
 }
 
+/// Whether a unit may be a laboratory's flag for high, low or normal instead.
+pub(crate) fn is_flag(unit: &str) -> bool {
+    matches!(unit, "H" | "L" | "N")
+}
+
 pub(crate) fn is_unit(word: &str) -> bool {
     let is_known = |part: &str| {
         let base = part.trim_end_matches(['^', '2', '3', '²', '³']);
         prefixed(if base.ends_with(['m', 's']) { base } else { part }).is_some()
     };
     let parts = || word.split(['/', '·']);
+    let is_ratio =
+        || word != "N/A" && (parts().all(is_known) || word.len() > 4 && parts().any(is_known));
+    let is_sign = || word.len() < 8 && word.starts_with(['°', 'º', '℃', '℉', '%', '‰']);
     is_known(word)
-        || word != "N/A" && (parts().all(is_known) || word.len() > 4 && parts().any(is_known))
-        || word.len() < 8 && word.starts_with(['°', 'º', '℃', '℉', '%', '‰'])
+        || !word.contains([',', ';']) && (is_sign() || word.contains(['/', '·']) && is_ratio())
 }
 
 /// A unit as a power of ten and a symbol.
 fn prefixed(unit: &str) -> Option<(i32, &str)> {
-    #[rustfmt::skip]
-    const PREFIXES: [(&str, i32); 16] = [
-        ("m", -3), ("k", 3), ("K", 3), ("µ", -6), ("μ", -6), ("u", -6), ("n", -9), ("p", -12), ("c", -2),
-        ("d", -1), ("h", 2), ("M", 6), ("G", 9), ("milli", -3), ("micro", -6), ("kilo", 3),
-    ];
     let with_prefix = |&(prefix, power)| Some((power, symbol(unit.strip_prefix::<&str>(prefix)?)?));
-    let takes_no_prefix = matches!(
-        unit,
-        "ppm"
-            | "ppb"
-            | "ppt"
-            | "dB"
-            | "dBm"
-            | "rpm"
-            | "psi"
-            | "lb"
-            | "lbs"
-            | "oz"
-            | "ozt"
-            | "ct"
-            | "gr"
-            | "GN"
-            | "dwt"
-            | "in"
-            | "inch"
-            | "inches"
-            | "ft"
-            | "feet"
-            | "mil"
-            | "min"
-            | "h"
-            | "counts"
-            | "LSB"
-            | "cps"
-            | "NTU"
-            | "pH"
-            | "pcs"
-            | "deg"
-            | "Deg"
-            | "degrees"
-            | "degC"
-            | "degF"
-            | "*C"
-            | "*F"
-            | "Grad"
-            | "Celsius"
-            | "Fahrenheit"
-            | "mmHg"
-            | "inHg"
-            | "atm"
-            | "kgf"
-            | "lbf"
-            | "lux"
-            | "percent"
-            | "celsius"
-            | "kelvin"
-            | "hertz"
-            | "k"
-    );
-    let plain = symbol(unit).or(takes_no_prefix.then_some(unit));
+    let plain = symbol(unit).or_else(|| UNPREFIXED.contains(&unit).then_some(unit));
     plain.map(|symbol| (0, symbol)).or_else(|| PREFIXES.iter().find_map(with_prefix))
 }
 
