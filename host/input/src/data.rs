@@ -18,12 +18,6 @@ pub struct Data {
 }
 
 impl Data {
-    /// Takes out the column that the query called `name`, if the table has it.
-    pub fn take(&mut self, name: &str) -> Option<Numbers> {
-        let at = self.numbers.iter().position(|column| column.asked.as_deref() == Some(name))?;
-        Some(self.numbers.remove(at))
-    }
-
     /// The first column of numbers as readings, grouped by all the labels together.
     pub fn into_readings(self) -> (Readings, Record) {
         let mut numbers = self.numbers.into_iter().next().unwrap_or_default();
@@ -46,7 +40,6 @@ pub struct Numbers {
     pub values: Vec<f64>,
     /// The rows that hold bounds, in order, and whether the reading is below.
     pub(crate) bounds: Vec<(usize, bool)>,
-    pub(crate) asked: Option<String>,
 }
 
 impl Numbers {

@@ -1,7 +1,5 @@
 //! Why a table could not be read.
 
-use std::fmt;
-
 use super::{MAX_BYTES, MAX_CELLS, MAX_LINE_BYTES, MAX_ROWS};
 
 /// Why a table could not be read. Lines and columns count from 1.
@@ -23,37 +21,37 @@ pub enum Error {
     TooManyCells,
     #[error("there are no numbers to read")]
     Empty,
-    #[error("there is no column {}; the columns are {}", Quoted(.name), List(.columns))]
+    #[error("there is no column {}; the columns are {}", quoted(.name), list(.columns))]
     NoSuchColumn { name: String, columns: Vec<String> },
-    #[error("more than one column is called {}: give its position instead", Quoted(.0))]
+    #[error("more than one column is called {}: give its position instead", quoted(.0))]
     RepeatedColumn(String),
-    #[error("the column {} cannot serve two purposes", Quoted(.0))]
+    #[error("the column {} cannot serve two purposes", quoted(.0))]
     ColumnReused(String),
-    #[error("several columns hold numbers: {}", List(.0))]
+    #[error("several columns hold numbers: {}", list(.0))]
     SeveralColumns(Vec<String>),
-    #[error("no column looks like readings; the columns are {}", List(.0))]
+    #[error("no column looks like readings; the columns are {}", list(.0))]
     NoNumericColumn(Vec<String>),
     #[error("line {line} {problem}")]
     Row { line: u64, problem: RowProblem },
-    #[error("line {line}, column {column}{}: {} {problem}", Named(.name), Quoted(.text))]
+    #[error("line {line}, column {column}{}: {} {problem}", named(.name), quoted(.text))]
     Cell { line: u64, column: usize, name: Option<String>, text: String, problem: CellProblem },
     #[error(
         "the labels {} and {} are almost the same: spell them alike, or tell them apart",
-        Quoted(.0),
-        Quoted(.1)
+        quoted(.0),
+        quoted(.1)
     )]
     SimilarLabels(String, String),
     #[error("it must hold exactly one column of numbers")]
     NotOneColumn,
-    #[error("the lines hold several labels, which cannot be pooled: {}", List(.0))]
+    #[error("the lines hold several labels, which cannot be pooled: {}", list(.0))]
     SeveralLabels(Vec<String>),
     #[error("line {} has {} and line {} has {}: give all the numbers one unit", .lines[0], unit(&.units[0]), .lines[1], unit(&.units[1]))]
     MixedUnits { lines: [u64; 2], units: [String; 2] },
     #[error("the workbook cannot be read: {0}")]
     Workbook(String),
-    #[error("there is no sheet {}; the sheets are {}", Quoted(.name), List(.sheets))]
+    #[error("there is no sheet {}; the sheets are {}", quoted(.name), list(.sheets))]
     NoSuchSheet { name: String, sheets: Vec<String> },
-    #[error("several sheets hold numbers: {}", List(.0))]
+    #[error("several sheets hold numbers: {}", list(.0))]
     SeveralSheets(Vec<String>),
     #[error("the file changed while it was in use")]
     Changed,
@@ -132,39 +130,23 @@ pub enum CellProblem {
 }
 
 fn unit(unit: &str) -> String {
-    if unit.is_empty() { "no unit".into() } else { format!("the unit {}", Quoted(unit)) }
+    if unit.is_empty() { "no unit".into() } else { format!("the unit {}", quoted(unit)) }
 }
 
 /// A user's text in quotation marks: shortened, and with control characters escaped.
-pub(crate) struct Quoted<'a>(pub &'a str);
-
-impl fmt::Display for Quoted<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0.char_indices().nth(60) {
-            Some((end, _)) => write!(f, "{:?}...", &self.0[..end]),
-            None => write!(f, "{:?}", self.0),
-        }
+pub(crate) fn quoted(text: &str) -> String {
+    match text.char_indices().nth(60) {
+        Some((end, _)) => format!("{:?}...", &text[..end]),
+        None => format!("{text:?}"),
     }
 }
 
-struct Named<'a>(&'a Option<String>);
-
-impl fmt::Display for Named<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.as_ref().map_or(Ok(()), |name| write!(f, " ({})", Quoted(name)))
-    }
+fn named(name: &Option<String>) -> String {
+    name.as_ref().map_or(String::new(), |name| format!(" ({})", quoted(name)))
 }
 
-struct List<'a>(&'a [String]);
-
-impl fmt::Display for List<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const SHOWN: usize = 30;
-        let shown: Vec<_> = self.0.iter().take(SHOWN).map(|c| Quoted(c).to_string()).collect();
-        f.write_str(&shown.join(", "))?;
-        match self.0.len().saturating_sub(SHOWN) {
-            0 => Ok(()),
-            more => write!(f, " and {more} more"),
-        }
-    }
+fn list(names: &[String]) -> String {
+    const SHOWN: usize = 30;
+    let shown = names.iter().take(SHOWN).map(|name| quoted(name)).collect::<Vec<_>>().join(", ");
+    if names.len() > SHOWN { format!("{shown} and {} more", names.len() - SHOWN) } else { shown }
 }

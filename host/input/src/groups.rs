@@ -1,7 +1,6 @@
 //! Labels that sort rows into specimens, runs or devices.
 
 use std::collections::HashMap;
-use std::hash::Hash;
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -22,34 +21,19 @@ impl Groups {
     /// The groups that this label and `inner` make together.
     #[must_use]
     pub fn join(&self, inner: &Self) -> Self {
-        let name = |(a, b): (&u32, &u32)| {
-            format!("{}/{}", self.names[*a as usize], inner.names[*b as usize])
+        let (mut names, mut indices) = (Vec::new(), HashMap::new());
+        let index = |(&a, &b): (&u32, &u32)| {
+            *indices.entry((a, b)).or_insert_with(|| {
+                names.push(format!("{}/{}", self.names[a as usize], inner.names[b as usize]));
+                names.len() as u32 - 1
+            })
         };
-        Self::of_keys(self.of_row.iter().zip(&inner.of_row), name)
+        Self { of_row: self.of_row.iter().zip(&inner.of_row).map(index).collect(), names }
     }
 
     /// The groups that all these labels make together, if there are any.
     pub fn join_all(labels: impl IntoIterator<Item = Self>) -> Option<Self> {
         labels.into_iter().reduce(|outer, inner| outer.join(&inner))
-    }
-
-    pub(crate) fn retain(&mut self, is_kept: impl Fn(usize) -> bool) {
-        let kept = (0..self.of_row.len()).filter(|&row| is_kept(row)).map(|row| self.of_row[row]);
-        *self = Self::of_keys(kept, |group| self.names[group as usize].clone());
-    }
-
-    fn of_keys<K: Copy + Eq + Hash>(
-        keys: impl Iterator<Item = K>,
-        name: impl Fn(K) -> String,
-    ) -> Self {
-        let (mut names, mut indices) = (Vec::new(), HashMap::new());
-        let index = |key| {
-            *indices.entry(key).or_insert_with(|| {
-                names.push(name(key));
-                names.len() as u32 - 1
-            })
-        };
-        Self { of_row: keys.map(index).collect(), names }
     }
 
     /// The first row whose label is empty or `NA`, and that label.
@@ -63,19 +47,14 @@ impl Groups {
         let mut outlines = HashMap::with_capacity(self.names.len());
         for label in &self.names {
             let folded = if label.is_ascii() {
-                label.to_ascii_lowercase()
+                label.to_lowercase()
             } else {
-                label.nfkc().collect::<String>().to_lowercase()
+                label.to_lowercase().nfkc().collect()
             };
             // `7.0` is a spreadsheet's way to write the label 7.
-            let words = folded
-                .strip_suffix(".0")
-                .unwrap_or(&folded)
-                .trim_end_matches('.')
-                .split_whitespace();
-            if let Some(twin) =
-                outlines.insert(words.flat_map(|word| [word, " "]).collect::<String>(), label)
-            {
+            let words = folded.strip_suffix(".0").unwrap_or(&folded).trim_end_matches('.');
+            let outline: String = words.split_whitespace().flat_map(|word| [word, " "]).collect();
+            if let Some(twin) = outlines.insert(outline, label) {
                 return Err(Error::SimilarLabels(twin.clone(), label.clone()));
             }
         }

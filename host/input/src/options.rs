@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use crate::Reading;
-use crate::error::Quoted;
+use crate::error::quoted;
 use crate::text::number::{self, Clue, DecimalMark, Parsed};
 
 /// Why an option's value could not be read.
@@ -14,13 +14,13 @@ pub enum OptionError {
     #[error("expected {0}")]
     Form(&'static str),
     /// A part of the text is no finite number.
-    #[error("{} is not a number", Quoted(.0))]
+    #[error("{} is not a number", quoted(.0))]
     NotANumber(String),
     /// A comma may mark decimals or thousands.
-    #[error("{} could be read two ways: write it with a decimal point, or with no mark", Quoted(.0))]
+    #[error("{} could be read two ways: write it with a decimal point, or with no mark", quoted(.0))]
     Ambiguous(String),
     /// A number that must be positive is not.
-    #[error("{} is not above zero", Quoted(.0))]
+    #[error("{} is not above zero", quoted(.0))]
     NotPositive(String),
     /// The text names no family of priors.
     #[error(

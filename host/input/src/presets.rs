@@ -110,8 +110,7 @@ impl Table {
             return Err(Error::TooManyCells);
         }
         let numbers = layout.matrix_columns().map(|column| (column, Domain::NonNegative)).collect();
-        let (rows, _) =
-            self.run(Scan { numbers, ..Scan::new(&layout, Gaps::Refuse, &self.missing) })?;
+        let (rows, _) = self.run(&mut Scan { numbers, ..self.scan(&layout, Gaps::Refuse) })?;
         Ok((Matrix { values: rows.values, columns: rows.record.columns.len() }, rows.record))
     }
 

@@ -82,16 +82,16 @@ pub enum Gaps {
 ///     .number("estimate", Domain::Real)
 ///     .optional_number("df", Domain::PositiveOrInfinite)
 ///     .label("gene");
-/// let mut data = table.read(&query)?;
-/// assert_eq!(data.take("estimate").unwrap().values, [0.5, 0.7]);
-/// assert_eq!(data.take("df"), None);
+/// let data = table.read(&query)?;
+/// assert_eq!(data.numbers.len(), 1);
+/// assert_eq!(data.numbers[0].values, [0.5, 0.7]);
 /// assert_eq!(data.record.line_of(1), 4);
 /// # Ok::<(), bayeslet_input::Error>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[must_use]
 pub struct Query {
-    numbers: Vec<(Wanted, Domain)>,
+    numbers: Vec<Wanted>,
     pub(crate) labels: Vec<String>,
     /// Those of the labels whose groups are analysed apart.
     separate: Vec<usize>,
@@ -99,22 +99,12 @@ pub struct Query {
     pub(crate) gaps: Gaps,
 }
 
-/// How a column of numbers is found.
+/// A column of numbers. With no name, it is the only one that can hold readings.
 #[derive(Clone, Debug, PartialEq, Eq)]
-enum Wanted {
-    Named(String),
-    IfPresent(String),
-    /// The only one that can hold readings.
-    Only,
-}
-
-impl Wanted {
-    fn name(&self) -> Option<&str> {
-        match self {
-            Self::Named(name) | Self::IfPresent(name) => Some(name),
-            Self::Only => None,
-        }
-    }
+struct Wanted {
+    name: Option<String>,
+    domain: Domain,
+    is_optional: bool,
 }
 
 impl Query {
@@ -130,14 +120,13 @@ impl Query {
 
     /// Adds a column of numbers, if the table has it and it serves no other purpose.
     pub fn optional_number(mut self, name: &str, domain: Domain) -> Self {
-        self.numbers.push((Wanted::IfPresent(name.to_owned()), domain));
+        self.numbers.push(Wanted { name: Some(name.into()), domain, is_optional: true });
         self
     }
 
     /// Adds the column `name`, or with none the only column that can hold readings.
     pub fn readings(mut self, name: Option<&str>, domain: Domain) -> Self {
-        let wanted = name.map_or(Wanted::Only, |name| Wanted::Named(name.to_owned()));
-        self.numbers.push((wanted, domain));
+        self.numbers.push(Wanted { name: name.map(String::from), domain, is_optional: false });
         self
     }
 
@@ -170,40 +159,36 @@ impl Query {
         Self { gaps, ..self }
     }
 
-    /// Finds the columns for a scan. Returns the name that each column of numbers was asked by.
-    pub(crate) fn choose_columns(&self, scan: &mut Scan) -> Result<Vec<Option<String>>, Error> {
-        let (layout, mut asked) = (scan.layout, Vec::new());
+    /// Finds the columns for a scan.
+    pub(crate) fn choose_columns(&self, scan: &mut Scan) -> Result<(), Error> {
+        let layout = scan.layout;
         scan.labels =
             self.labels.iter().map(|name| layout.column(name)).collect::<Result<_, _>>()?;
-        let named =
-            self.numbers.iter().filter_map(|(wanted, _)| layout.column(wanted.name()?).ok());
-        let (mut taken, named): (_, Vec<_>) = (scan.labels.clone(), named.collect());
-        for (wanted, domain) in &self.numbers {
-            let column = match wanted {
-                Wanted::Only => layout.reading_column(&[&taken[..], &named].concat())?,
-                Wanted::Named(name) => layout.column(name)?,
-                Wanted::IfPresent(name) => match layout.column(name) {
-                    Ok(column) if !taken.contains(&column) => column,
-                    _ => continue,
-                },
-            };
-            scan.is_guess |= *wanted == Wanted::Only;
-            scan.numbers.push((column, *domain));
-            asked.push(wanted.name().map(String::from));
-            taken.push(column);
+        let named: Vec<_> =
+            self.hints().names.iter().flat_map(|name| layout.column(name)).collect();
+        let mut taken = scan.labels.clone();
+        for Wanted { name, domain, is_optional } in &self.numbers {
+            let column = name
+                .as_ref()
+                .map_or_else(|| layout.reading_column(&named), |name| layout.column(name));
+            if !is_optional || column.as_ref().is_ok_and(|column| !taken.contains(column)) {
+                scan.numbers.push((column?, *domain));
+                scan.is_guess |= name.is_none();
+                taken.extend(scan.numbers.last().map(|number| number.0));
+            }
         }
         if let Some(again) = (0..taken.len()).find(|&at| taken[..at].contains(&taken[at])) {
             return Err(Error::ColumnReused(layout.name(taken[again])));
-        } else if asked.is_empty() {
+        } else if scan.numbers.is_empty() {
             return Err(Error::NoNumericColumn(layout.all_names()));
         }
         scan.labels.extend(layout.those(&taken, |column| self.other_labels && column.is_factor));
         scan.separate.clone_from(&self.separate);
-        Ok(asked)
+        Ok(())
     }
 
     pub(crate) fn hints(&self) -> Hints {
-        let numbers = self.numbers.iter().filter_map(|(wanted, _)| wanted.name().map(String::from));
+        let numbers = self.numbers.iter().filter_map(|wanted| wanted.name.clone());
         let names: Vec<String> = numbers.chain(self.labels.clone()).collect();
         let is_later = |name: &String| name.parse().is_ok_and(|position: u8| position > 1);
         let is_list = self.numbers.len() + self.labels.len() == 1 && !names.iter().any(is_later);

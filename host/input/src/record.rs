@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::error::Quoted;
+use crate::error::quoted;
 use crate::layout::Hints;
 use crate::text::units;
 
@@ -131,21 +131,6 @@ impl Record {
             lines.into_iter().for_each(|line| self.pass(line, reason));
         }
     }
-
-    /// Turns these rows into summaries that were passed over.
-    pub(crate) fn remove(&mut self, summaries: &[usize]) {
-        let all = Self {
-            jumps: std::mem::take(&mut self.jumps),
-            rows: std::mem::take(&mut self.rows),
-            ..Self::default()
-        };
-        for row in 0..all.rows {
-            match summaries.binary_search(&row) {
-                Ok(_) => self.pass(all.line_of(row), Reason::Summary),
-                Err(_) => self.push(all.line_of(row)),
-            }
-        }
-    }
 }
 
 impl fmt::Display for Record {
@@ -155,7 +140,7 @@ impl fmt::Display for Record {
             few => write!(f, "Read {}", joined(few))?,
         }
         if let Some(sheet) = &self.sheet {
-            write!(f, " of the sheet {}", Quoted(sheet))?;
+            write!(f, " of the sheet {}", quoted(sheet))?;
         }
         match (self.first_line, self.last_line) {
             (first, last) if first == last => write!(f, " from line {first}.")?,
@@ -180,7 +165,7 @@ impl Origin {
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.name {
-            Some(name) => write!(f, "{}", Quoted(name))?,
+            Some(name) => write!(f, "{}", quoted(name))?,
             None => write!(f, "column {}", self.position)?,
         }
         if let Some(unit) = self.unit.as_ref().filter(|_| self.heading() != self.name) {

@@ -7,9 +7,7 @@ use std::sync::OnceLock;
 use crate::layout::{Hints, Layout};
 use crate::scan::{Rows, Scan};
 use crate::text::source::Source;
-use crate::{
-    Capture, CellProblem, Column, Data, DecimalMark, Error, Groups, Numbers, Query, Record,
-};
+use crate::{Capture, CellProblem, Column, Data, DecimalMark, Error, Gaps, Groups, Query, Record};
 
 /// A table in a file or in memory.
 ///
@@ -23,7 +21,7 @@ pub struct Table {
     #[cfg_attr(not(feature = "workbooks"), allow(dead_code, reason = "only they have sheets"))]
     wanted_sheet: Option<String>,
     mark: Option<DecimalMark>,
-    pub(crate) missing: Vec<String>,
+    missing: Vec<String>,
 }
 
 impl Table {
@@ -100,10 +98,9 @@ impl Table {
     pub fn read(&self, query: &Query) -> Result<Data, Error> {
         let hints = query.hints();
         let layout = self.layout(&hints)?;
-        let mut scan = Scan::new(&layout, query.gaps, &self.missing);
-        let asked = query.choose_columns(&mut scan)?;
-        let columns = scan.labels.clone();
-        let (mut rows, mut labels) = self.run(scan)?;
+        let mut scan = self.scan(&layout, query.gaps);
+        query.choose_columns(&mut scan)?;
+        let ((mut rows, mut labels), columns) = (self.run(&mut scan)?, scan.labels);
         let others = layout.names(columns[query.labels.len()..].iter().copied());
         let other_labels = others.into_iter().zip(labels.split_off(query.labels.len())).collect();
         for (groups, &column) in labels.iter().zip(&columns) {
@@ -117,11 +114,7 @@ impl Table {
             }
             groups.check_distinct()?;
         }
-        let numbers = asked
-            .into_iter()
-            .enumerate()
-            .map(|(at, asked)| Numbers { asked, ..rows.take_column(at) })
-            .collect();
+        let numbers = (0..scan.numbers.len()).map(|at| rows.take_column(at)).collect();
         Ok(Data { numbers, labels, other_labels, record: Record { hints, ..rows.record } })
     }
 
@@ -129,7 +122,14 @@ impl Table {
         Layout::find(self.text()?, hints, self.mark)
     }
 
-    pub(crate) fn run(&self, scan: Scan) -> Result<(Rows, Vec<Groups>), Error> {
+    /// A scan of no column yet.
+    pub(crate) fn scan<'a>(&'a self, layout: &'a Layout, gaps: Gaps) -> Scan<'a> {
+        let (numbers, labels, separate, is_guess, summaries) = Default::default();
+        let (mark, missing) = (self.mark, &self.missing);
+        Scan { layout, numbers, labels, separate, gaps, mark, missing, is_guess, summaries }
+    }
+
+    pub(crate) fn run(&self, scan: &mut Scan) -> Result<(Rows, Vec<Groups>), Error> {
         let (mut rows, labels) = scan.run(self.text()?)?;
         rows.record.sheet = self.sheet.get().map(|(name, _)| name.clone());
         Ok((rows, labels))

@@ -11,7 +11,7 @@ use crate::text::{units, words};
 use crate::{CellProblem, Error};
 
 /// What most lines with a digit have in common.
-pub(super) fn habits(head: &str, mark: Option<DecimalMark>) -> Result<Dialect, Error> {
+fn habits(head: &str, mark: Option<DecimalMark>) -> Result<Dialect, Error> {
     let all = Dialect::default().lines(head, 1).filter(|line| has_digit(line.text));
     let all: Vec<_> = all.take(SAMPLE).collect();
     // The last ones, since a long preamble has habits of its own.
@@ -49,29 +49,29 @@ fn has_dash(text: &str) -> bool {
     })
 }
 
-/// The first lines under each separator that they may have, the likeliest first.
-pub(super) fn guesses<'a>(head: &'a str, habits: Dialect, hints: &Hints) -> Vec<Guess<'a>> {
-    let mut separators = vec![Byte(b'\t'), Byte(b';'), Byte(b'|'), COMMA, Spaces, Gaps, Free];
-    separators.insert(if hints.is_list { 3 } else { 7 }, Line);
-    separators.retain(|separator| match separator {
-        Byte(byte) => head.as_bytes().contains(byte),
-        Spaces => head.contains(' '),
-        Gaps => head.contains("  "),
-        Line | Free => true,
-    });
+/// The first lines as the likeliest table.
+pub(super) fn likeliest<'a>(
+    head: &'a str,
+    hints: &Hints,
+    mark: Option<DecimalMark>,
+) -> Result<Guess<'a>, Error> {
+    let habits = habits(head, mark)?;
     let guess = |dialect| Guess::new(head, dialect, &hints.names());
-    let mut guesses: Vec<_> =
-        separators.into_iter().map(|separator| guess(Dialect { separator, ..habits })).collect();
-    guesses.retain(|guess| guess.dialect.separator != Line || !has_two_numbers_a_line(guess));
+    let written = b"\t;|,".iter().filter(|byte| head.as_bytes().contains(byte));
+    let written: Vec<_> =
+        written.map(|&byte| guess(Dialect { separator: Byte(byte), ..habits })).collect();
+    let most = written.iter().map(|guess| guess.support).max().unwrap_or(0);
+    let blank = [Line, Spaces, Gaps, Free].map(|separator| guess(Dialect { separator, ..habits }));
+    let blank = blank.into_iter().filter(|guess| match guess.dialect.separator {
+        Line => !has_two_numbers_a_line(guess),
+        // Free text splits anywhere, so it is the last resort.
+        Free => guess.support > 2 * most,
+        _ => true,
+    });
     // A header may show that lone signs are a column, as a gene's strand is.
-    let unsigned = (head.contains(" - ") || head.contains(" + "))
-        .then(|| guess(Dialect { separator: Spaces, has_dashes: true, ..habits }));
-    guesses.extend(unsigned.filter(|guess| guess.is_named && guess.header_fits()));
-    // Free text splits anywhere, so it is the last resort.
-    let written = guesses.iter().filter(|guess| !guess.dialect.separator.is_blank());
-    let written = written.map(|guess| guess.support).max().unwrap_or(0);
-    guesses.retain(|guess| guess.dialect.separator != Free || guess.support > 2 * written);
-    guesses
+    let unsigned = guess(Dialect { separator: Spaces, has_dashes: true, ..habits });
+    let unsigned = Some(unsigned).filter(|guess| guess.is_named && guess.header_fits());
+    Ok(choose(&written.into_iter().chain(blank).chain(unsigned).collect::<Vec<_>>(), hints.is_list))
 }
 
 /// Whether lines such as `1 140` are more likely two numbers than one with a space for thousands.
@@ -88,67 +88,49 @@ fn has_two_numbers_a_line(guess: &Guess) -> bool {
     numbers().any(is_spaced) && !(is_one_column && are_alike)
 }
 
-/// The likeliest guess, and whether another reads its commas otherwise and is as likely.
-pub(super) fn choose<'g, 'a>(guesses: &'g [Guess<'a>], hints: &Hints) -> (&'g Guess<'a>, bool) {
+/// Chooses among guesses that are in the order of preference.
+fn choose<'a>(guesses: &[Guess<'a>], is_list: bool) -> Guess<'a> {
     let most = guesses.iter().map(|guess| guess.support).max().unwrap_or(0);
-    let plausible = || guesses.iter().filter(|guess| 2 * guess.support >= most.max(1));
-    let find = |test: fn(Separator) -> bool| {
-        // A stray line does not unseat a separator that is written out.
-        let is_strong = |guess: &&Guess| match guess.dialect.separator {
-            Byte(_) => 2 * guess.support > most,
-            Line if hints.is_list => 4 * guess.support > 3 * most,
-            _ => guess.support == most,
-        };
-        plausible().filter(is_strong).find(|guess| test(guess.dialect.separator))
+    // A stray line does not unseat a separator that is written out.
+    let is_strong = |guess: &&Guess| match guess.dialect.separator {
+        Byte(_) => 2 * guess.support > most,
+        Line => is_list && 4 * guess.support > 3 * most,
+        _ => guess.support == most && most > 0,
+    };
+    let strong = |any: &[Separator]| {
+        guesses.iter().filter(is_strong).find(|guess| any.contains(&guess.dialect.separator))
     };
     let best = |test: fn(&&Guess) -> bool| {
-        plausible()
-            .rev()
+        let plausible = guesses.iter().rev().filter(|guess| 2 * guess.support >= most.max(1));
+        plausible
             .filter(test)
-            .max_by_key(|guess| (!guess.dialect.separator.is_blank(), guess.support))
+            .max_by_key(|guess| (guess.dialect.separator.byte().is_some(), guess.support))
     };
-    let is_named =
-        |guess: &&Guess| guess.is_named && (guess.header_fits() || guess.shape.width == 1);
-    let Some(first) = find(|_| true) else {
-        return (guesses.iter().find(|guess| !guess.rows.is_empty()).unwrap_or(&guesses[0]), false);
-    };
-
-    let decimals = find(|separator| matches!(separator, Line | Spaces))
-        .filter(|guess| with_commas(guess).next().is_some())
-        .filter(|guess| hints.is_list || guess.dialect.separator != Line);
-    match (
-        best(is_named),
-        first.dialect.separator,
-        find(|separator| separator == COMMA).zip(decimals),
-    ) {
-        (Some(named), ..) => (named, false),
-        (_, Byte(b'\t' | b';' | b'|'), _) => (first, false),
-        (.., Some((commas, decimals))) => choose_comma(commas, decimals),
-        (_, Line | COMMA, _) => (first, false),
-        _ => (best(|guess| guess.header_fits()).unwrap_or(first), false),
+    let named = best(|guess| guess.is_named && (guess.header_fits() || guess.shape.width == 1));
+    let clear = named.or(strong(&b"\t;|".map(Byte)));
+    let decimals = strong(&[Line, Spaces]).filter(|guess| with_commas(guess).next().is_some());
+    if let (None, Some(commas), Some(decimals)) = (clear, strong(&[COMMA]), decimals) {
+        return choose_comma(commas, decimals);
     }
+    let spaced = best(|guess| guess.header_fits()).or(strong(&[Spaces, Gaps, Free]));
+    let any = guesses.iter().rev().max_by_key(|guess| (guess.support, !guess.rows.is_empty()));
+    clear.or(strong(&[Line])).or(strong(&[COMMA])).or(spaced).or(any).unwrap_or(&guesses[0]).clone()
 }
 
-/// Chooses between commas as separators and as decimal marks, and tells if it is left open.
-fn choose_comma<'g, 'a>(commas: &'g Guess<'a>, decimals: &'g Guess<'a>) -> (&'g Guess<'a>, bool) {
+/// Chooses between commas as separators and as decimal marks.
+fn choose_comma<'a>(commas: &Guess<'a>, decimals: &Guess<'a>) -> Guess<'a> {
     let is_one_column = decimals.dialect.separator == Line;
     // `Potassium, mmol/L` has a space after its comma, which the rows lack.
-    let name = decimals
-        .names()
-        .first()
-        .filter(|name| is_one_column && (name.contains(", ") || !name.contains(',')));
+    let is_one_name = |name: &&&str| is_one_column && (name.contains(", ") || !name.contains(','));
+    let name = decimals.names().first().filter(is_one_name);
+    let fits_better =
+        decimals.support > commas.support || decimals.header_fits() && !commas.header_fits();
     match commas.dialect.mark {
-        Some(DecimalMark::Comma) => (decimals, false),
-        _ if decimals.support > commas.support
-            || decimals.header_fits() && !commas.header_fits() =>
-        {
-            (decimals, false)
-        }
-        _ if commas.header_fits() && name.is_none() => (commas, false),
-        _ if name.is_some_and(|name| words::names_readings(name)) => (decimals, false),
-        Some(DecimalMark::Point) => (commas, false),
-        None if is_one_column && commas.shape.width > 2 => (commas, false),
-        None => (decimals, may_be_two_columns(decimals)),
+        mark if mark == Some(DecimalMark::Comma) || fits_better => decimals.clone(),
+        _ if commas.header_fits() && name.is_none() => commas.clone(),
+        _ if name.is_some_and(|name| words::names_readings(name)) => decimals.clone(),
+        mark if mark.is_some() || is_one_column && commas.shape.width > 2 => commas.clone(),
+        _ => Guess { has_rival: may_be_two_columns(decimals), ..decimals.clone() },
     }
 }
 

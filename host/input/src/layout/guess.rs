@@ -2,60 +2,54 @@
 
 use super::shape::{self, Row, Shape};
 use super::{header, settings};
+use crate::RowProblem;
 use crate::text::lines::{Dialect, Separator};
-use crate::{Error, RowProblem};
 
 /// A header may have this many rows of units or remarks below it.
 const MOST_UNIT_ROWS: usize = 3;
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Guess<'a> {
     pub dialect: Dialect,
     pub shape: Shape,
     pub header: Option<Row<'a>>,
+    /// Whether the header has a name that the caller will ask for.
+    pub is_named: bool,
+    /// Whether it is certain to be a header.
+    pub is_plain: bool,
     /// The row between the header and the data, if there is one.
     pub units: Vec<&'a str>,
     /// The data.
     pub rows: Vec<Row<'a>>,
     /// How many of their lines this separator gives that shape.
     pub support: usize,
-    /// Whether the header has a name that the caller will ask for.
-    pub is_named: bool,
-    /// Whether it is certain to be a header.
-    pub is_plain: bool,
+    /// Whether its decimal commas may as well be separators.
+    pub has_rival: bool,
     /// A first row that may or may not be data.
-    doubt: Option<(u64, RowProblem)>,
+    pub doubt: Option<(u64, RowProblem)>,
 }
 
 impl<'a> Guess<'a> {
     /// `wanted` are the names that the caller will ask for.
     pub fn new(head: &'a str, dialect: Dialect, wanted: &[&str]) -> Self {
-        let rows = shape::rows(head, dialect, wanted);
+        let mut rows = shape::rows(head, dialect, wanted);
         let named = header::named(&rows, wanted);
         let from = named.or_else(|| header::below_settings(&rows)).map_or(0, |at| at + 1);
         let shape = Shape::of(&rows[from..]);
         let first = (from..rows.len()).find(|&at| shape.fits(&rows[at])).unwrap_or(rows.len());
         let is_spoilt = |at: &usize| header::is_spoilt_row(&rows[..=*at], &shape);
         let mut start = (0..first).rev().take_while(is_spoilt).last().unwrap_or(first);
-        let above = named.or_else(|| header::above(&rows[..start], &shape, dialect.separator));
-        if let Some(above) = above {
-            let is_data = |at: &usize| is_spoilt(at) || *at > above + MOST_UNIT_ROWS;
-            start = (above + 1..first).find(is_data).unwrap_or(first);
+        let mut guess = Self { dialect, is_named: named.is_some(), ..Self::default() };
+        if let Some(at) = named.or_else(|| header::above(&rows[..start], &shape, dialect.separator))
+        {
+            let is_data = |row: &usize| is_spoilt(row) || *row > at + MOST_UNIT_ROWS;
+            start = (at + 1..first).find(is_data).unwrap_or(first);
+            guess.units = rows[at + 1..start].first().map_or(Vec::new(), |row| row.cells.clone());
+            guess.is_plain =
+                guess.is_named || header::is_plain(&rows[at]) && rows[at].cells.len() > 1;
+            guess.header = Some(rows[at].clone());
         }
-        let units = above.and_then(|above| rows[above + 1..start].first());
-        let mut guess = Self {
-            dialect,
-            shape,
-            header: above.map(|at| rows[at].clone()),
-            units: units.map(|row| row.cells.clone()).unwrap_or_default(),
-
-            support: 0,
-            is_named: named.is_some(),
-            is_plain: named.is_some()
-                || above.is_some_and(|at| header::is_plain(&rows[at]) && rows[at].cells.len() > 1),
-            doubt: None,
-            rows: rows.into_iter().skip(start).collect(),
-        };
+        (guess.shape, guess.rows) = (shape, rows.split_off(start));
         if !guess.is_named {
             guess.pass_numbers_above_data();
         }
@@ -73,11 +67,6 @@ impl<'a> Guess<'a> {
     pub fn header_fits(&self) -> bool {
         let (names, width) = (self.names().len(), self.shape.width);
         names > 1 && (names == width || names > width && !self.dialect.separator.is_blank())
-    }
-
-    /// Refuses a first row that could be read two ways.
-    pub fn check(&self) -> Result<(), Error> {
-        self.doubt.map_or(Ok(()), |(line, problem)| Err(Error::Row { line, problem }))
     }
 
     /// Adds the empty name of R's row names. Between spaces, too few names are only a title.
@@ -112,21 +101,18 @@ impl<'a> Guess<'a> {
         }
     }
 
+    /// Whether a row has the usual shape, and shows no sign of another separator.
     fn explains(&self, row: &Row) -> bool {
-        let has_other = || {
-            row.text.trim().contains('\t')
-                || row.cells.iter().any(|cell| cell.ends_with([',', ';']))
-        };
-        let is_sure = self.doubt != Some((row.line, RowProblem::Setting));
-        is_sure
-            && self.shape.fits(row)
-            && match self.dialect.separator {
-                Separator::Line => true,
-                Separator::Byte(_) => {
-                    row.is_split && !(row.text.starts_with('(') && row.text.ends_with(')'))
-                }
-                Separator::Spaces | Separator::Gaps if has_other() => false,
-                _ => row.is_split && row.cells.len() == self.shape.width,
+        let has_other = row.text.trim().contains('\t')
+            || row.cells.iter().any(|cell| cell.ends_with([',', ';']));
+        let is_split = match self.dialect.separator {
+            Separator::Line => true,
+            Separator::Byte(_) => {
+                row.is_split && !(row.text.starts_with('(') && row.text.ends_with(')'))
             }
+            Separator::Spaces | Separator::Gaps if has_other => false,
+            _ => row.is_split && row.cells.len() == self.shape.width,
+        };
+        is_split && self.shape.fits(row) && self.doubt != Some((row.line, RowProblem::Setting))
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::settings;
 use super::shape::{Class, Row, Shape};
 use crate::text::cells::{Cell, Cells};
-use crate::text::lines::{self, COMMA, Dialect, Separator};
+use crate::text::lines::{COMMA, Dialect, Separator};
 use crate::text::number::{self, is_digits, is_number};
 use crate::text::{units, words};
 
@@ -48,22 +48,18 @@ pub(super) fn below_settings(rows: &[Row]) -> Option<usize> {
 /// Whether a row's own words show that it is a header, and no setting such as `Operator,Ann`.
 pub(super) fn is_plain(row: &Row) -> bool {
     let has_unit = |name: &str| units::split_name(name).1.is_some_and(units::is_unit);
-    words::names_key(row.name())
-        || row
-            .cells
-            .iter()
-            .skip(row.margin + 1)
-            .any(|name| words::names_readings(name) || has_unit(name))
+    let mut others = row.cells.iter().skip(row.margin + 1);
+    words::names_key(row.name()) || others.any(|name| words::names_readings(name) || has_unit(name))
 }
 
 /// The row of names among these rows above the data: the last wide one, but for rows of units.
 pub(super) fn above(rows: &[Row], shape: &Shape, separator: Separator) -> Option<usize> {
-    let is_wide = |row: &Row| match separator {
-        Separator::Byte(_) | Separator::Line => {
-            row.cells.len() >= shape.width.min(shape.margin + 2)
-        }
-        _ => row.cells.len() <= shape.width,
+    let widths = if separator.is_blank() {
+        1..=shape.width
+    } else {
+        shape.width.min(shape.margin + 2)..=usize::MAX
     };
+    let is_wide = |row: &Row| widths.contains(&row.cells.len());
     // An oscilloscope numbers its channels, but `Rate,1000` is a setting.
     let has_names = |row: &Row| {
         row.numeric.iter().all(|&at| at == row.margin || row.cell(at) == "1")
@@ -93,69 +89,59 @@ fn is_units(row: &Row, upper: &Row, shape: &Shape) -> bool {
     let is_element = shape.width == 1 && row.label == Class::Letter && row.name() < "a";
     let has_units = 2 * shape.numbers(row).filter(is_unit).count() >= shape.numeric.len();
     let is_indented = row.name().is_empty() && !upper.name().is_empty();
-    (has_units && !is_element || is_indented)
-        && !row.cells.iter().any(|cell| words::names_readings(cell))
+    (has_units && !is_element || is_indented) && !names_readings(row)
 }
 
 /// Whether the last of these rows above the data is data too, with a gap or a word for its number.
 pub(super) fn is_spoilt_row(rows: &[Row], shape: &Shape) -> bool {
     let Some((row, above)) = rows.split_last() else { return false };
-    let mut cells = shape.numbers(row);
     let is_dash = |cell: &&str| matches!(*cell, "" | "-") || units::is_unit(cell);
-    if shape.width > 1 && row.cells.iter().all(is_dash)
-        || row.cells.iter().any(|cell| words::names_readings(cell))
-    {
+    if shape.width > 1 && row.cells.iter().all(is_dash) || names_readings(row) {
         return false;
     }
     let is_timed = row.label >= Class::Stamp && row.label == shape.label && row.cells.len() > 1;
-    let is_split_otherwise = row.cells.len() < shape.width && shape.label != Class::Words && {
-        let cells: Vec<_> =
-            Cells::new(row.text, Dialect::default()).flat_map(Cell::parts).collect();
-        cells.len() == shape.width
-            && Class::of(cells[0]) == shape.label
-            && shape.numeric.iter().all(|&at| is_number(lines::cell(&cells, at)))
-    };
-    if is_timed
-        || is_split_otherwise
-        || cells.clone().all(words::is_spoilt) && cells.clone().any(|cell| !cell.is_empty())
-    {
-        return true;
-    }
+    let is_filled = shape.numbers(row).any(|cell| !cell.is_empty());
+    let is_spoilt = is_filled && shape.numbers(row).all(words::is_spoilt);
     // Otherwise only a header above it tells that it is not the header itself.
     let mut headers = above.iter().rev().take(3).filter(|upper| upper.cells.len() >= shape.width);
-    let is_result = |upper: &Row| match units::split_name(upper.text).0.split(' ').count() {
-        _ if upper.label == Class::Stamp || upper.text.ends_with(['.', '!']) => false,
-        1 => words::may_be_result(row.name()),
+    let is_result = !row.follows_blank() && headers.any(|upper| is_result(row, upper, shape));
+    is_timed || is_spoilt || is_result || is_split_otherwise(row, shape)
+}
+
+/// Whether a row would have the shape of the data, but for its separator.
+fn is_split_otherwise(row: &Row, shape: &Shape) -> bool {
+    let cells: Vec<_> = Cells::new(row.text, Dialect::default()).flat_map(Cell::parts).collect();
+    let is_whole = row.cells.len() < shape.width && cells.len() == shape.width;
+    let has_label = is_whole && shape.label != Class::Words && Class::of(cells[0]) == shape.label;
+    has_label && shape.numeric.iter().all(|&at| is_number(cells[at]))
+}
+
+/// Whether a row of words holds a result under this `header`, and is no header under a title.
+fn is_result(row: &Row, header: &Row, shape: &Shape) -> bool {
+    let are_all = |test: fn(&str) -> bool| shape.numbers(row).all(test);
+    let is_sentence = header.label == Class::Stamp || header.text.ends_with(['.', '!']);
+    match (shape.label, units::split_name(header.text).0.split(' ').count()) {
+        (Class::Number, _) if shape.width > 1 || is_sentence => false,
+        (Class::Number, 1) => are_all(words::may_be_result),
         // Below two words, which may be a title, most words are names.
-        words => words == 2 && words::is_outcome(row.name()),
-    };
-    !row.follows_blank()
-        && match shape.label {
-            Class::Number => shape.width == 1 && headers.any(is_result),
-            label if label != row.label || label == Class::Empty => false,
-            Class::Words => headers.any(|upper| {
-                cells.clone().all(if is_plain(upper) {
-                    words::may_be_result
-                } else {
-                    words::is_outcome
-                })
-            }),
-            _ => {
-                !is_plain(row)
-                    && headers.next().is_some()
-                    && cells.all(|cell| !units::is_unit(cell))
-            }
-        }
+        (Class::Number, count) => count == 2 && are_all(words::is_outcome),
+        (label, _) if label != row.label || label == Class::Empty => false,
+        (Class::Words, _) if is_plain(header) => are_all(words::may_be_result),
+        (Class::Words, _) => are_all(words::is_outcome),
+        _ => !is_plain(row) && are_all(|cell| !units::is_unit(cell)),
+    }
+}
+
+fn names_readings(row: &Row) -> bool {
+    row.cells.iter().any(|cell| words::names_readings(cell))
 }
 
 /// Whether the `top` row names the columns by rising numbers, as a plate reader and pandas do.
 /// `None` if it counts from 0, and may be either.
 pub(super) fn is_numbered(top: &Row, data: &[Row], shape: &Shape) -> Option<bool> {
     let numbers = || top.numeric.iter().map(|&at| top.cell(at));
-    if data.is_empty()
-        || !top.has_number()
-        || !numbers().map(number::value).is_sorted_by(|a, b| a < b)
-    {
+    let rises = top.has_number() && numbers().map(number::value).is_sorted_by(|a, b| a < b);
+    if data.is_empty() || !rises {
         return Some(false);
     }
     let counts = |from: usize| numbers().zip(from..).all(|(cell, at)| cell == at.to_string());

@@ -1,31 +1,33 @@
 //! Lines that name their own numbers, such as `Temp: 21.5 C  ax=0.01`. Labels act as columns.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use super::SAMPLE;
 use super::guess::Guess;
 use super::shape::Class;
 use crate::text::cells::{Cell, Cells};
-use crate::text::lines::{Dialect, Line};
+use crate::text::lines::Dialect;
 use crate::text::number::{is_digits, is_number, is_stamp};
 use crate::text::words;
 
-/// The labels that recur. One that has several values is listed once for each.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Log {
+    /// The labels that recur. One that has several values is listed once for each.
     labels: Vec<String>,
     dialect: Dialect,
+    /// Whether the start of a line holds for all its labels, as in `gyro x=0.1 y=0.2`.
+    has_topics: bool,
 }
 
 /// A line, and its values in their columns.
 pub(super) type Row<'a> = (u64, Vec<&'a str>);
 
-/// A value among the first lines.
-struct Seen<'a> {
-    line: u64,
+/// A value and its column: a label, and its place among the values after that label.
+struct Value<'a> {
     cell: Cell<'a>,
-    /// Its column: a label, and its place among the values after that label.
-    column: (String, usize),
+    label: Cow<'a, str>,
+    place: usize,
 }
 
 impl Log {
@@ -34,26 +36,28 @@ impl Log {
         head: &'a str,
         table: &Guess,
         wanted: &[&str],
-        needs_marks: bool,
     ) -> Option<(Self, Vec<Row<'a>>)> {
-        let dialect = table.dialect;
-        let lines: Vec<_> =
-            dialect.lines(head, 1).filter(|line| !line.is_comment).take(SAMPLE).collect();
-        let mut seen = values(&lines, dialect);
-        let (labels, start) = keep_columns(&mut seen, wanted)?;
-        if !is_log(&seen, start, table, wanted)
-            || needs_marks && !seen.iter().any(|value| value.cell.is_marked)
-        {
-            return None;
-        }
-        let log = Self { labels, dialect };
-        let row = |line: &Line<'a>| {
+        let lines = table.dialect.lines(head, 1).filter(|line| !line.is_comment).take(SAMPLE);
+        let lines: Vec<(u64, &str)> = lines.map(|line| (line.number, line.text)).collect();
+        let mut log = Self { dialect: table.dialect, ..Self::default() };
+        let firsts = lines.iter().filter_map(|(_, text)| {
+            let mut labelled = log.values(text).filter(|value| value.place == 0);
+            labelled.next().zip(labelled.next()).map(|(first, _)| topic(first.cell))
+        });
+        log.has_topics = counts(firsts).into_values().filter(|&count| count > 1).count() > 1;
+
+        let of_line = |&(line, text)| log.values(text).map(move |value| (line, value));
+        let mut values: Vec<_> = lines.iter().flat_map(of_line).collect();
+        let start;
+        (log.labels, start) = keep_columns(&mut values, wanted)?;
+        let row = |&(line, text)| {
             let mut row = Vec::new();
-            log.place(line.text, &mut row);
+            log.place(text, &mut row);
             let is_value = |cell: &&str| is_number(cell) || !cell.is_empty() && words::is_gap(cell);
-            row.iter().any(is_value).then_some((line.number, row))
+            row.iter().any(is_value).then_some((line, row))
         };
-        let rows = lines.iter().filter_map(row).collect();
+        let rows = is_log(&values, start, table, wanted)
+            .then(|| lines.iter().filter_map(row).collect())?;
         Some((log, rows))
     }
 
@@ -71,82 +75,76 @@ impl Log {
     pub fn place<'a>(&self, line: &'a str, row: &mut Vec<&'a str>) -> bool {
         row.clear();
         row.resize(self.labels.len(), "");
-        let find = |label: &str| self.labels.iter().position(|known| known == label);
-        let (mut last, mut topic) = (None::<Option<usize>>, "");
-        for cell in Cells::new(line, self.dialect).filter(has_value) {
-            topic = if last.is_none() { topic_of(cell) } else { topic };
-            let column = match last {
-                Some(last) if cell.label.is_empty() => last
-                    .filter(|&last| self.labels.get(last + 1) == Some(&self.labels[last]))
-                    .map(|last| last + 1),
-                _ => find(cell.label)
-                    .or_else(|| find(&[topic, cell.label].concat()))
-                    .or_else(|| find(&general_label(cell)?)),
+        for value in self.values(line) {
+            let find = |label: &str| {
+                let at = self.labels.iter().position(|known| known == label)? + value.place;
+                self.labels
+                    .get(at)
+                    .is_some_and(|known| value.place == 0 || known == label)
+                    .then_some(at)
             };
-            match column {
-                Some(at) if row[at].is_empty() => row[at] = cell.value,
-                Some(_) if is_number(cell.value) => return false,
+            match find(&value.label).or_else(|| find(&value.general_label()?)) {
+                Some(at) if row[at].is_empty() => row[at] = value.cell.value,
+                Some(_) if is_number(value.cell.value) => return false,
                 _ => {}
             }
-            last = Some(column);
         }
         true
     }
+
+    /// A line's values. One that has no label of its own takes that of the value before it.
+    #[inline]
+    fn values<'a>(&self, line: &'a str) -> impl Iterator<Item = Value<'a>> + use<'a> {
+        let (has_topics, mut first, mut last) = (self.has_topics, None, None::<(Cell, usize)>);
+        let has_value =
+            |cell: &Cell| !(cell.value.is_empty() || cell.label.is_empty() && is_stamp(cell.value));
+        Cells::new(line, self.dialect).filter(has_value).map(move |own| {
+            let inherited = last.filter(|_| own.label.is_empty());
+            let (cell, place) = inherited
+                .map_or((own, 0), |(cell, place)| (Cell { value: own.value, ..cell }, place + 1));
+            let first = *first.get_or_insert(cell);
+            last = Some((cell, place));
+            let is_later = has_topics && cell.label != first.label;
+            let label = if is_later {
+                [topic(first), cell.label].concat().into()
+            } else {
+                cell.label.into()
+            };
+            Value { cell, label, place }
+        })
+    }
 }
 
-fn has_value(cell: &Cell) -> bool {
-    !(cell.value.is_empty() || cell.label.is_empty() && is_stamp(cell.value))
+impl Value<'_> {
+    /// The column of a label that never recurs: `Reading 1:` and `Reading 2:` share one.
+    fn general_label(&self) -> Option<String> {
+        let parts = self.label.split(|c: char| c.is_ascii_digit()).filter(|part| !part.is_empty());
+        self.cell.is_marked.then(|| parts.flat_map(|part| [part, "#"]).collect())
+    }
 }
 
-/// The words of a line's first label that hold for the others too, as in `gyro x=0.1 y=0.2`.
-fn topic_of(first: Cell<'_>) -> &str {
+/// All but the last word of a label.
+fn topic(first: Cell<'_>) -> &str {
     &first.label[..first.label.rfind(' ').filter(|_| first.is_marked).map_or(0, |at| at + 1)]
 }
 
-/// The column of a label that never recurs: `Reading 1:` and `Reading 2:` share one.
-fn general_label(cell: Cell) -> Option<String> {
-    let parts = cell.label.split(|c: char| c.is_ascii_digit()).filter(|part| !part.is_empty());
-    cell.is_marked.then(|| parts.flat_map(|part| [part, "#"]).collect())
-}
-
-/// The values of these lines. One that has no label of its own takes that of the value before it.
-fn values<'a>(lines: &[Line<'a>], dialect: Dialect) -> Vec<Seen<'a>> {
-    let of_line = |line: &Line<'a>| Cells::new(line.text, dialect).filter(has_value).collect();
-    let rows: Vec<Vec<Cell>> = lines.iter().map(of_line).collect();
-    let mut counts = HashMap::<&str, usize>::new();
-    rows.iter().flatten().for_each(|cell| *counts.entry(cell.label).or_default() += 1);
-    let mut topics = HashMap::<&str, HashSet<&str>>::new();
-    for cells in rows.iter().filter(|cells| cells.len() > 1 && counts[cells[0].label] > 1) {
-        cells[1..]
-            .iter()
-            .for_each(|cell| _ = topics.entry(cell.label).or_default().insert(topic_of(cells[0])));
-    }
-    let mut seen: Vec<Seen> = Vec::new();
-    for (&Line { number: line, .. }, cells) in lines.iter().zip(&rows) {
-        for (at, &cell) in cells.iter().enumerate() {
-            let is_shared = at > 0 && topics.get(cell.label).is_some_and(|topics| topics.len() > 1);
-            let column = match seen.last() {
-                Some(last) if at > 0 && cell.label.is_empty() => {
-                    (last.column.0.clone(), last.column.1 + 1)
-                }
-                _ if is_shared => ([topic_of(cells[0]), cell.label].concat(), 0),
-                _ => (
-                    general_label(cell)
-                        .filter(|_| counts[cell.label] == 1)
-                        .unwrap_or(cell.label.into()),
-                    0,
-                ),
-            };
-            seen.push(Seen { line, cell, column });
-        }
-    }
-    seen
+fn counts<'a>(labels: impl Iterator<Item = &'a str>) -> HashMap<String, usize> {
+    let mut counts = HashMap::new();
+    labels.for_each(|label| *counts.entry(label.into()).or_default() += 1);
+    counts
 }
 
 /// Keeps the values whose columns recur. Returns their labels, and the commonest one's first line.
-fn keep_columns(seen: &mut Vec<Seen>, wanted: &[&str]) -> Option<(Vec<String>, u64)> {
-    let mut lines = HashMap::<(String, usize), Vec<u64>>::new();
-    seen.iter().for_each(|value| lines.entry(value.column.clone()).or_default().push(value.line));
+fn keep_columns(values: &mut Vec<(u64, Value)>, wanted: &[&str]) -> Option<(Vec<String>, u64)> {
+    let own =
+        counts(values.iter().filter(|(_, value)| value.place == 0).map(|(_, value)| &*value.label));
+    let mut lines = HashMap::<_, Vec<u64>>::new();
+    for (line, value) in values.iter_mut() {
+        if let Some(general) = value.general_label().filter(|_| own[&*value.label] == 1) {
+            value.label = general.into();
+        }
+        lines.entry((value.label.clone(), value.place)).or_default().push(*line);
+    }
     let (most, start) = lines.values().map(|lines| (lines.len(), lines[0])).max()?;
     // A few values above all the readings are settings, and a few without a label are messages.
     lines.retain(|(label, _), lines| {
@@ -154,58 +152,49 @@ fn keep_columns(seen: &mut Vec<Seen>, wanted: &[&str]) -> Option<(Vec<String>, u
         let is_wanted = wanted.iter().any(|name| words::is_called(label, name));
         lines.len() > 1 && (3 * lines.len() >= most || is_among_readings || is_wanted)
     });
-    seen.retain(|value| lines.contains_key(&value.column));
+    values.retain(|(_, value)| lines.contains_key(&(value.label.clone(), value.place)));
     let mut labels = Vec::new();
-    for Seen { column: (label, _), .. } in seen.iter() {
+    for (_, Value { label, .. }) in values.iter() {
         let places = (0..).take_while(|&place| lines.remove(&(label.clone(), place)).is_some());
-        labels.extend(places.map(|_| label.clone()));
+        labels.extend(places.map(|_| label.to_string()));
     }
     Some((labels, start))
 }
 
-/// Whether the `seen` values, whose commonest label starts at the line `start`, make a log.
-fn is_log(seen: &[Seen], start: u64, table: &Guess, wanted: &[&str]) -> bool {
+/// Whether these values, whose commonest label starts at the line `start`, make a log.
+fn is_log(values: &[(u64, Value)], start: u64, table: &Guess, wanted: &[&str]) -> bool {
     let is_spaced = table.dialect.separator.is_blank();
-    let is_banner = is_spaced
-        || table.names().iter().any(|name| name.trim_end_matches(':').contains([':', '=']));
-    let is_headed = table.header_fits() && (!is_banner || table.is_plain);
+    let is_message = |name: &&str| name.trim_end_matches(':').contains([':', '=']);
+    let may_be_banner = is_spaced || table.names().iter().any(is_message);
+    let is_headed = table.header_fits() && (table.is_plain || !may_be_banner);
+    let is_own = |value: &Value| value.place == 0 && !value.label.is_empty();
+    let own = || values.iter().filter(|(_, value)| is_own(value) && is_number(value.cell.value));
+
     // With no `:` or `=`, a word before a number may be a status or a specimen's name instead.
-    let own =
-        || seen.iter().filter(|value| !value.cell.label.is_empty() && is_number(value.cell.value));
+    let labels: Vec<&str> = own().map(|(_, value)| &*value.label).collect();
     let is_paired = is_spaced || table.shape.width == 2 * table.shape.numeric.len();
-    let all_count = !is_headed
-        && is_paired
-        && take_turns(&own().map(|value| value.cell.label).collect::<Vec<_>>());
-    // `Sample 1 4.0` has a label with a number in it.
-    let are_ids = seen
-        .windows(2)
-        .filter(|two| two[1].column.1 == 1)
-        .map(|two| is_digits(two[0].cell.value))
-        .min();
-    let words_count = is_spaced && !table.header_fits() && are_ids != Some(true);
-    let counts = |Cell { label, is_marked, .. }: Cell| {
-        is_marked || all_count || words_count && label.split(' ').any(|word| word.len() > 2)
+    let all_count = !is_headed && is_paired && take_turns(&labels);
+    // In `Sample 1 4.0` the first number is part of a name.
+    let pairs = values.windows(2).filter(|two| two[1].1.place == 1);
+    let are_ids = pairs.map(|two| is_digits(two[0].1.cell.value)).min() == Some(true);
+    let words_count = is_spaced && !table.header_fits() && !are_ids;
+    let counts = |value: &Value| {
+        let is_word = value.label.split(' ').any(|word| word.len() > 2);
+        value.cell.is_marked || !table.has_rival && (all_count || words_count && is_word)
     };
-    let lines: HashSet<u64> = own()
-        .filter(|value| counts(value.cell) && !value.column.0.is_empty())
-        .map(|value| value.line)
-        .collect();
-    let settings = table
-        .rows
-        .iter()
-        .filter(|row| row.line < start && row.has_number() && row.label == Class::Words);
-    let rows = table.support.saturating_sub(if lines.len() > 2 { settings.count() } else { 0 });
-    let prefers_table = is_headed || wanted.iter().any(|name| is_digits(name));
-    lines.len() > 1
-        && 4 * lines.len() >= 3 * rows
-        && !(prefers_table && table.support >= lines.len())
+    let lines = own().filter(|(_, value)| counts(value)).map(|(line, _)| line);
+    let support = lines.collect::<HashSet<_>>().len();
+
+    let above = table.rows.iter().take_while(|row| row.line < start && support > 2);
+    let settings = above.filter(|row| row.has_number() && row.label == Class::Words).count();
+    let prefers_table =
+        (is_headed || wanted.iter().any(|name| is_digits(name))) && table.support >= support;
+    support > 1 && 4 * support + 3 * settings >= 3 * table.support && !prefers_table
 }
 
 /// Whether several labels come round in one order, but for a line lost here and there.
 fn take_turns(labels: &[&str]) -> bool {
     let period = labels.iter().collect::<HashSet<_>>().len();
-    let pairs = || labels.iter().zip(&labels[period..]);
-    period > 1
-        && 4 * pairs().filter(|(a, b)| a == b).count() > 3 * pairs().len()
-        && 4 * labels.windows(2).filter(|two| two[0] == two[1]).count() < labels.len()
+    let repeats = |lag: usize| labels.iter().zip(&labels[lag..]).filter(|(a, b)| a == b).count();
+    period > 1 && 4 * repeats(period) > 3 * (labels.len() - period) && 4 * repeats(1) < labels.len()
 }

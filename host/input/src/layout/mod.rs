@@ -65,10 +65,9 @@ pub(crate) struct Layout {
 impl Layout {
     pub fn find(source: &Source, hints: &Hints, mark: Option<DecimalMark>) -> Result<Self, Error> {
         let (head, is_all) = source.head()?;
-        let guesses = dialect::guesses(&head, dialect::habits(&head, mark)?, hints);
-        let (table, has_rival) = dialect::choose(&guesses, hints);
+        let table = dialect::likeliest(&head, hints, mark)?;
         let is_list = hints.is_list && is_all && table.rows.len() == 1 && !table.header_fits();
-        if let Some((log, rows)) = Log::find(&head, table, &hints.names(), has_rival) {
+        if let Some((log, rows)) = Log::find(&head, &table, &hints.names()) {
             return Self::of_log(log, &rows, table.dialect, hints);
         }
         let first = table.rows.first().ok_or(Error::Empty)?;
@@ -79,10 +78,11 @@ impl Layout {
             let rows: Vec<_> = items.chunks(1).take(SAMPLE).collect();
             let columns = profile::all(&[name], &[], &rows, 1);
             (Form::List(items.into_iter().map(String::from).collect()), columns)
-        } else if has_rival {
+        } else if table.has_rival {
             return Err(ambiguous((0, first.text)));
+        } else if let Some((line, problem)) = table.doubt {
+            return Err(Error::Row { line, problem });
         } else {
-            table.check()?;
             let names: Vec<_> = table.names().iter().map(|name| unescape(name)).collect();
             let rows: Vec<_> = table.rows.iter().map(|row| &row.cells[..]).collect();
             let width = if names.is_empty() { table.shape.width } else { names.len() };

@@ -50,28 +50,24 @@ impl Signs {
                 || row.name().ends_with([':', '=']) && !first.name().ends_with([':', '='])
         };
         let names = |row: &&Row| {
-            if is_no_label(row) { 2 } else { usize::from(is_named_apart(row, shape)) }
+            usize::from(is_named_apart(row, shape)).max(2 * usize::from(is_no_label(row)))
         };
         let are_most = |test: fn(&Row, &[Row]) -> bool| {
             2 * top.iter().filter(|row| test(row, data)).count() >= top.len()
         };
-        let mut between =
-            rows.iter().filter(|row| (last.line + 1..=first.line).contains(&row.line));
+        let is_between = |row: &&Row| (last.line + 1..=first.line).contains(&row.line);
 
         Self {
             names: top.iter().map(names).min().unwrap_or(0),
             is_far: are_most(|row, data| row.is_far_from(data)),
             is_spelt_unlike: are_most(|row, data| row.is_spelt_unlike(data)),
-            is_parted: between.any(|row| row.follows_blank()),
+            is_parted: rows.iter().filter(is_between).any(Row::follows_blank),
         }
     }
 
     fn count(&self) -> usize {
-        self.names
-            + [self.is_far, self.is_spelt_unlike, self.is_parted]
-                .map(usize::from)
-                .iter()
-                .sum::<usize>()
+        let others = [self.is_far, self.is_spelt_unlike, self.is_parted];
+        self.names + others.into_iter().filter(|&sign| sign).count()
     }
 }
 
@@ -111,19 +107,15 @@ pub(super) fn count(rows: &[Row], shape: &Shape, is_headed: bool) -> Result<usiz
 ///
 /// `weight` says for how many signs a row counts as a header, if it may be one.
 pub(super) fn last_header(rows: &[Row], weight: impl Fn(usize) -> Option<usize>) -> Option<usize> {
-    (0..rows.len().min(MOST_PREAMBLE)).rev().find(|&at| {
-        weight(at).is_some_and(|weight| {
-            let rows = &rows[..rows.len().min(at + 31)];
-            let signs = Signs::of(rows, at, &Shape::of(&rows[at + 1..]));
-            // A header that comes again stands among the data.
-            let is_again =
-                signs.names < SURE && rows[..at].iter().any(|row| row.cells == rows[at].cells);
-            signs.count() > 0
-                && signs.count() + weight >= SURE
-                && !is_again
-                && !are_data(&rows[..at], rows.len() - at - 1)
-        })
-    })
+    let is_header = |at: usize, weight: usize| {
+        let rows = &rows[..rows.len().min(at + 31)];
+        let signs = Signs::of(rows, at, &Shape::of(&rows[at + 1..]));
+        // A header that comes again stands among the data.
+        let is_again =
+            signs.names < SURE && rows[..at].iter().any(|row| row.cells == rows[at].cells);
+        signs.count() + weight >= SURE && !is_again && !are_data(&rows[..at], rows.len() - at - 1)
+    };
+    (0..rows.len().min(MOST_PREAMBLE)).rfind(|&at| weight(at).is_some_and(|own| is_header(at, own)))
 }
 
 /// Whether rows are a table of their own: they outnumber those `below`, and are all of one size.

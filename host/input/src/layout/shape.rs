@@ -180,7 +180,7 @@ fn commented_header<'a>(
 }
 
 /// The usual row.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Shape {
     /// The class of its first cell.
     pub label: Class,

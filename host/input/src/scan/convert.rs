@@ -5,20 +5,23 @@ use std::ops::Range;
 
 use super::Rows;
 use crate::text::units;
-use crate::{Error, Groups};
+use crate::{Error, Gaps, Groups};
 
 impl Rows {
-    /// Converts a column, or each of its `separate` groups, to the `leading` unit, or else the one it
+    /// Converts a column, or each of its `separate` groups, to the first column's unit, or else the one it
     /// is `headed` with, or else its first. Returns that unit, and those that were converted.
     pub(super) fn convert(
         &mut self,
         column: usize,
         headed: Option<&str>,
-        leading: Option<&str>,
+        gaps: Gaps,
         separate: Option<&Groups>,
     ) -> Result<(Option<String>, Vec<String>), Error> {
         let (runs, width) = (runs(&self.units[column], self.record.rows, headed), self.units.len());
         let is_mixed = runs.iter().any(|(_, unit)| *unit != runs[0].1);
+        // An estimate and its standard error must share a unit.
+        let leading = self.record.columns.first().filter(|_| gaps == Gaps::Skip);
+        let leading = leading.and_then(|first| first.unit.as_deref());
         let preferred = [leading, headed.filter(|_| is_mixed)].into_iter().flatten();
         // Each group's unit, and the row that set it.
         let mut targets = vec![None; separate.map_or(1, |groups| groups.names.len())];

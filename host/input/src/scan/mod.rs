@@ -12,8 +12,7 @@ use crate::layout::{Class, Layout, Profile, Role};
 use crate::text::number::DecimalMark;
 use crate::text::source::{BLOCK, Source};
 use crate::{
-    CellProblem, Domain, Error, Gaps, Groups, MAX_ROWS, Numbers, Origin, PassedOver, Reason,
-    Record, RowProblem,
+    CellProblem, Domain, Error, Gaps, Groups, MAX_ROWS, Numbers, Origin, Record, RowProblem,
 };
 use marks::Clues;
 use row::Reader;
@@ -33,6 +32,8 @@ pub(crate) struct Scan<'a> {
     pub missing: &'a [String],
     /// Whether the first column was chosen as the only one with readings, which later rows may belie.
     pub is_guess: bool,
+    /// The lines that have turned out to be statistics.
+    pub summaries: Vec<u64>,
 }
 
 /// The rows of one block, or of all.
@@ -49,44 +50,37 @@ pub(crate) struct Rows {
     odd: Vec<Odd>,
 }
 
-impl<'a> Scan<'a> {
-    /// Reads no column yet.
-    pub fn new(layout: &'a Layout, gaps: Gaps, missing: &'a [String]) -> Self {
-        let (numbers, labels, separate) = Default::default();
-        Self {
-            layout,
-            numbers,
-            labels,
-            separate,
-            gaps,
-            mark: layout.dialect.mark,
-            missing,
-            is_guess: false,
+impl Scan<'_> {
+    pub fn run(&mut self, source: &Source) -> Result<(Rows, Vec<Groups>), Error> {
+        let (mut rows, labels) = self.read(source)?;
+        let refuse =
+            |row| Error::Row { line: rows.record.line_of(row), problem: RowProblem::Summary };
+        // Two things show only in all the rows. Either is rare, and then they are read again.
+        if self.summaries.is_empty() {
+            let found =
+                summaries::find(&rows.odd, &rows.values, self.numbers.len()).map_err(refuse)?;
+            self.summaries = found.into_iter().map(|row| rows.record.line_of(row)).collect();
+            if !self.summaries.is_empty() {
+                drop((rows, labels));
+                return self.run(source);
+            }
         }
-    }
-
-    pub fn run(self, source: &Source) -> Result<(Rows, Vec<Groups>), Error> {
-        let (mut rows, mut labels) = self.read(source)?;
         if let Some(mark) = self.thousands(&rows)? {
-            return Self { mark: Some(mark), ..self }.run(source);
+            self.mark = Some(mark);
+            drop((rows, labels));
+            return self.run(source);
         }
-        self.pass_summaries(&mut rows, &mut labels).map_err(|row| Error::Row {
-            line: rows.record.line_of(row),
-            problem: RowProblem::Summary,
-        })?;
+        let first = &self.layout.columns[0];
+        let has_pattern = first.role != Role::Numbers && first.pattern > Some(Class::Words);
+        if self.numbers.len() == 1 && self.gaps != Gaps::Refuse && !has_pattern {
+            summaries::unlabelled(&rows.values, &rows.record).map_err(refuse)?;
+        }
         let separate = Groups::join_all(self.separate.iter().map(|&at| labels[at].clone()));
         for (at, &(column, _)) in self.numbers.iter().enumerate() {
-            let profile = &self.layout.columns[column];
-            // An estimate and its standard error must share a unit.
-            let leading = rows
-                .record
-                .columns
-                .first()
-                .filter(|_| self.gaps == Gaps::Skip)
-                .and_then(|first| first.unit.clone());
+            let Profile { name, unit, .. } = &self.layout.columns[column];
             let (unit, converted_from) =
-                rows.convert(at, profile.unit.as_deref(), leading.as_deref(), separate.as_ref())?;
-            let (name, position) = (profile.name.clone(), self.layout.position(column));
+                rows.convert(at, unit.as_deref(), self.gaps, separate.as_ref())?;
+            let (name, position) = (name.clone(), self.layout.position(column));
             rows.record.columns.push(Origin { name, position, unit, converted_from });
         }
         rows.record.header_line = self.layout.header_line;
@@ -122,48 +116,15 @@ impl<'a> Scan<'a> {
         for (at, &(column, _)) in self.numbers.iter().enumerate().filter(|_| self.mark.is_none()) {
             // Beside `998 mV`, `1.002 V` is no thousand.
             let has_one_unit = units[at].iter().all(|(_, unit)| *unit == units[at][0].1);
-            match clues[at].settle(&all, self.layout.customary_mark(), has_one_unit) {
-                Ok(None) => {}
-                Ok(mark) => return Ok(mark),
-                Err((line, text)) => {
-                    return Err(self.layout.cell_error(
-                        *line,
-                        column,
-                        text,
-                        CellProblem::AmbiguousMark,
-                    ));
-                }
+            let error = |(line, text): &(u64, String)| {
+                self.layout.cell_error(*line, column, text, CellProblem::AmbiguousMark)
+            };
+            let settled = clues[at].settle(&all, self.layout.customary_mark(), has_one_unit);
+            if let Some(mark) = settled.map_err(error)? {
+                return Ok(Some(mark));
             }
         }
         Ok(None)
-    }
-
-    /// Takes out the rows that are statistics. The error is a row that may be one.
-    fn pass_summaries(&self, rows: &mut Rows, labels: &mut [Groups]) -> Result<(), usize> {
-        let found = summaries::find(&rows.odd, &rows.values, self.numbers.len())?;
-        if !found.is_empty() {
-            labels
-                .iter_mut()
-                .for_each(|groups| groups.retain(|row| found.binary_search(&row).is_err()));
-            rows.remove(&found);
-        }
-        let has_no_pattern =
-            |column: &Profile| column.role == Role::Numbers || column.pattern <= Some(Class::Words);
-        if self.numbers.len() > 1
-            || self.gaps == Gaps::Refuse
-            || !has_no_pattern(&self.layout.columns[0])
-        {
-            return Ok(());
-        }
-        let line = |row| rows.record.line_of(row);
-        let is_after_gap = |row| {
-            let is_passed = |passed: &PassedOver| {
-                passed.reason != Reason::Comment && passed.lines.contains(&(line(row) - 1))
-            };
-            line(row) - line(row - 1) > line(row - 1) - line(row - 2)
-                && !rows.record.passed_over.iter().any(is_passed)
-        };
-        summaries::unlabelled(&rows.values, is_after_gap).map_or(Ok(()), Err)
     }
 }
 
@@ -185,7 +146,7 @@ impl Rows {
         };
         let bounds = self.bounds.iter().filter(|bound| bound.0 % width == at);
         let bounds = bounds.map(|&(place, is_below)| (place / width, is_below)).collect();
-        Numbers { heading: self.record.columns[at].heading(), values, bounds, asked: None }
+        Numbers { heading: self.record.columns[at].heading(), values, bounds }
     }
 
     fn append(&mut self, mut later: Self) {
@@ -199,18 +160,5 @@ impl Rows {
             units.extend(later.into_iter().map(|(row, unit)| (rows + row, unit)));
         }
         self.record.append(later.record);
-    }
-
-    fn remove(&mut self, summaries: &[usize]) {
-        let width = self.units.len();
-        let mut places = (0..).map(|at| summaries.binary_search(&(at / width)).is_err());
-        self.values.retain(|_| places.next() == Some(true));
-        self.bounds.retain_mut(|(at, _)| {
-            summaries.binary_search(&(*at / width)).map_err(|above| *at -= above * width).is_err()
-        });
-        for (row, _) in self.units.iter_mut().flatten() {
-            *row -= summaries.partition_point(|summary| summary < row);
-        }
-        self.record.remove(summaries);
     }
 }

@@ -64,6 +64,7 @@ impl<'a> Reader<'a> {
         let (mut rows, mut labels) = (Rows::new(self.fields.len()), Vec::new());
         self.scan.layout.account(block, |line, cells| {
             let cells = match cells {
+                Ok(_) if self.scan.summaries.binary_search(&line).is_ok() => Err(Reason::Summary),
                 Ok(cells) => self.numbers(line, cells, &mut rows)?.map_or(Ok(cells), Err),
                 passed => passed,
             };

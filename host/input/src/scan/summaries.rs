@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use crate::layout::Class;
 use crate::text::number::{has_digit, is_number, is_stamp, starts_with_digit};
 use crate::text::words;
+use crate::{Reason, Record};
 
 /// The most rows in a block of statistics.
 const FOOT: usize = 20;
@@ -182,20 +183,28 @@ pub(super) fn find(odd: &[Odd], values: &[f64], width: usize) -> Result<Vec<usiz
     next.filter(|next| (1..FOOT).contains(&(values.len() / width - next))).map_or(Ok(found), Err)
 }
 
-/// Where no label shows it, the row where its statistics may start: a mean and then an SD, or
-/// any after a gap.
-pub(super) fn unlabelled(values: &[f64], is_after_gap: impl Fn(usize) -> bool) -> Option<usize> {
+/// Checks the foot of a column that has no telling labels. The error is the row where statistics
+/// may start: a mean and then an SD, or any after a blank line.
+pub(super) fn unlabelled(values: &[f64], record: &Record) -> Result<(), usize> {
+    let line = |row| record.line_of(row);
+    let is_after_blank = |row| {
+        let mut passed = record.passed_over.iter().filter(|lines| lines.reason != Reason::Comment);
+        let is_blank = !passed.any(|passed| passed.lines.contains(&(line(row) - 1)));
+        is_blank && line(row) - line(row - 1) > line(row - 1) - line(row - 2)
+    };
     let (first, mut sums) = (values.len().saturating_sub(6).max(3), Sums::default());
-    values.get(..first - 1)?.chunks(1).for_each(|row| sums.add(row));
-    (first..values.len()).find(|&row| {
+    values.chunks(1).take(first - 1).for_each(|row| sums.add(row));
+    for row in first..values.len() {
         sums.add(&values[row - 1..row]);
         let (mean, sd, foot) = (sums.mean(), sums.sd(), &values[row..]);
         let is_mean = rounds_to(mean, foot[0]);
         let is_sd = |&next: &f64| rounds_to(sd, next) && (next - mean).abs() > 4.0 * sd;
-        is_mean && foot.get(1).is_some_and(is_sd)
-            || is_after_gap(row)
-                && foot.iter().all(|&value| sums.has_statistic(value))
-                && (foot.len() > 1 || is_mean || rounds_to(mean * sums.count, foot[0]))
-                && !values[..row].contains(&foot[0])
-    })
+        let are_statistics = foot.iter().all(|&value| sums.has_statistic(value))
+            && (foot.len() > 1 || is_mean || rounds_to(mean * sums.count, foot[0]));
+        let is_apart = || is_after_blank(row) && !values[..row].contains(&foot[0]);
+        if is_mean && foot.get(1).is_some_and(is_sd) || are_statistics && is_apart() {
+            return Err(row);
+        }
+    }
+    Ok(())
 }
