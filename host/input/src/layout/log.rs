@@ -75,6 +75,14 @@ impl Log {
     pub fn place<'a>(&self, line: &'a str, row: &mut Vec<&'a str>) -> bool {
         row.clear();
         row.resize(self.labels.len(), "");
+        // The quick way for the commonest line, a known label and a plain number.
+        let label = line.trim_end_matches(|c| matches!(c, '0'..='9' | '.' | '-'));
+        if let Some(own) = label.trim_ascii_end().strip_suffix([':', '='])
+            && let Some(at) = self.labels.iter().position(|known| known == own)
+        {
+            row[at] = &line[label.len()..];
+            return true;
+        }
         for value in self.values(line) {
             let find = |label: &str| {
                 let at = self.labels.iter().position(|known| known == label)? + value.place;

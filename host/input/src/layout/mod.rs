@@ -19,7 +19,7 @@ pub(crate) use profile::{Profile, Role};
 pub(crate) use shape::Class;
 
 use crate::text::lines::{self, Dialect, Line, Separator, filled, unescape};
-use crate::text::number::{DecimalMark, is_number, starts_with_digit};
+use crate::text::number::{DecimalMark, is_number};
 use crate::text::source::{Block, Source};
 use crate::text::{units, words};
 use crate::{CellProblem, Error, Reason, RowProblem};
@@ -161,7 +161,7 @@ impl Layout {
         let is_gap = || {
             self.columns.len() == 1 && line.text.len() < 8 && words::is_missing(line.text.trim())
         };
-        !starts_with_digit(line.text)
+        !line.text.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '"')
             && lines::is_rule(line.text)
             && !(is_gap() && matches!(self.form, Form::Table))
     }

@@ -71,8 +71,8 @@ impl<'a> Reader<'a> {
             match cells {
                 Ok(cells) => {
                     self.bare.iter().try_for_each(|&at| self.check_bare(line, cells, at))?;
-                    if !self.patterns.is_empty() {
-                        rows.odd.extend(self.odd_label(rows.record.rows, cells));
+                    if let Some(odd) = self.odd_label(rows.record.rows, cells) {
+                        rows.odd.push(odd);
                     }
                     self.scan.labels.iter().for_each(|&at| labels.push(cell(cells, at)));
                     rows.record.push(line);
@@ -188,13 +188,19 @@ impl<'a> Reader<'a> {
     }
 
     /// The label that speaks most for a row of statistics.
+    #[inline(always)]
     fn odd_label(&self, row: usize, cells: &[&str]) -> Option<Odd> {
         // A word to the right that has a cell after it labels that cell.
         let is_own = |at: usize| {
             at < self.fields[0].column || at + 1 == filled(cells).len() && !cells[at - 1].is_empty()
         };
-        let labels = self.patterns.iter().filter(|(at, _)| is_own(*at));
-        labels.filter_map(|&(at, pattern)| Odd::of(row, cell(cells, at), pattern)).max()
+        let mut strongest = None;
+        for &(at, pattern) in self.patterns.iter().filter(|(at, _)| is_own(*at)) {
+            if let odd @ Some(_) = Odd::of(row, cell(cells, at), pattern) {
+                strongest = strongest.max(odd);
+            }
+        }
+        strongest
     }
 }
 

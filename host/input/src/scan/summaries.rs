@@ -33,6 +33,10 @@ impl Odd {
         if is_id && (pattern != Class::Number || starts_with_digit(label)) {
             return None;
         }
+        if pattern <= Class::Words {
+            let names = Some(words::names_statistic(label).filter(|_| !has_digit(label))?);
+            return Some(Self { names, has_label: true, breaks: None, label: label.into(), row });
+        }
         let letters = || label.matches(char::is_alphabetic).count();
         let breaks = match pattern {
             // `3b` is still a number among numbers, but `2 SD` is not.
@@ -50,7 +54,7 @@ impl Odd {
         let names = match pattern {
             _ if breaks => parts.max().flatten().max(words::names_statistic(label)),
             // `Mean run 1` among labels such as `S1`.
-            Class::Code | Class::Letter if is_id || label.ends_with(char::is_numeric) => parts
+            _ if label.ends_with(char::is_numeric) => parts
                 .next()
                 .flatten()
                 .filter(|&is_plain| is_plain && label.matches(' ').count() > 1),

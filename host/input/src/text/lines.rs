@@ -34,17 +34,18 @@ impl Separator {
         self.byte().is_none()
     }
 
-    /// The length of the first cell of `text`.
-    #[inline]
-    fn cell_length(self, text: &str) -> usize {
-        let end = match self {
+    /// Where the cell from `start` ends, in a line up to `end`.
+    #[inline(always)]
+    fn cell_end(self, text: &str, start: usize, end: usize) -> usize {
+        let text = &text[start..end];
+        let length = match self {
             Self::Line | Self::Free => None,
             Self::Gaps => text.find("  "),
             Self::Spaces => text.bytes().position(|byte| byte == b' ' || byte == b'\t'),
             Self::Byte(own) if text.len() > 16 => memchr(own, text.as_bytes()),
             Self::Byte(own) => text.bytes().position(|byte| byte == own),
         };
-        end.unwrap_or(text.len())
+        length.map_or(end, |length| start + length)
     }
 }
 
@@ -129,12 +130,16 @@ impl<'a> Lines<'a> {
     #[inline(always)]
     fn split(&mut self, text: &'a str, mut end: usize) -> &'a str {
         let (separator, mut at) = (self.dialect.separator, 0);
+        if separator == Separator::Line && starts_with_digit(text) {
+            self.cells.push(trim(text));
+            return text;
+        }
         let is_spaced = matches!(separator, Separator::Spaces | Separator::Gaps);
-        let cell_end = |at: usize, end: usize| at + separator.cell_length(&text[at..end]);
+
         let past_spaces = |at: usize, end: usize| end - text[at..end].trim_ascii_start().len();
         while at <= end {
             at = if is_spaced { past_spaces(at, end) } else { at };
-            let mut stop = cell_end(at, end);
+            let mut stop = separator.cell_end(text, at, end);
             let mut cell = trim(&text[at..stop]);
             if let [b'"', inner @ .., b'"'] = cell.as_bytes()
                 && !inner.contains(&b'"')
@@ -144,12 +149,13 @@ impl<'a> Lines<'a> {
                 let open = at + text[at..].find('"').unwrap_or(0) + 1;
                 if let Some(close) = closing_quote(&text[open..], separator).map(|n| open + n) {
                     end = if close > end { line_end(text, close) } else { end };
-                    (cell, stop) = (trim(&text[open..close]), cell_end(close + 1, end));
+                    (cell, stop) =
+                        (trim(&text[open..close]), separator.cell_end(text, close + 1, end));
                 }
             } else if is_spaced
                 && self.dialect.is_sign(cell, &text[stop..end], self.cells.is_empty())
             {
-                stop = cell_end(past_spaces(stop, end), end);
+                stop = separator.cell_end(text, past_spaces(stop, end), end);
                 cell = trim(&text[at..stop]);
             }
             self.cells.push(cell);
@@ -205,6 +211,7 @@ fn is_comment(line: &str, has_hashes: bool) -> bool {
 }
 
 /// Whether a line only draws a rule, as `-----` and `|---|---|` do.
+#[inline]
 pub(crate) fn is_rule(line: &str) -> bool {
     line.bytes().all(|byte| b"-=_*~+|: \t".contains(&byte))
         && ["---", "===", "___", "***", "~~~"].iter().any(|stroke| line.contains(stroke))
@@ -212,30 +219,33 @@ pub(crate) fn is_rule(line: &str) -> bool {
 
 /// The length of what a terminal puts before a line: `[12.5]`, `I (318)` or `09:41:10 ->`.
 pub(crate) fn stamp_length(line: &str) -> usize {
-    let bracketed = |open, close| {
-        let (stamp, rest) = line.strip_prefix(open)?.split_once(close)?;
+    let bracketed = |open: usize, close| {
+        let (stamp, rest) = line[open..].split_once(close)?;
         let rest = rest.strip_prefix([' ', '\t']).or(is_stamp(stamp).then_some(rest));
         rest.filter(|_| has_digit(stamp))
     };
-    let after_level =
-        || ["I (", "W (", "E (", "D ("].into_iter().find_map(|level| bracketed(level, ')'));
-    let after_arrow = || {
-        let (stamp, rest) = line.split_once('>')?;
-        let stamp = stamp.strip_suffix(['-', '=']).unwrap_or(stamp).strip_suffix(' ')?;
-        (stamp.split(' ').all(is_stamp) && !stamp.contains([',', ';', '\t'])).then_some(rest)
-    };
     let after_time = || {
-        let (date, after) = line.split_once(' ')?;
-        let (time, rest) =
-            if date.contains(':') { (date, after) } else { after.split_once(' ')? };
+        let (date, after) = split_word(line)?;
+        let has_date = !date.bytes().any(|byte| byte == b':');
+        let (time, rest) = if has_date { split_word(after)? } else { (date, after) };
         // Python's logs have a comma before the milliseconds.
-        let is_logged = rest.split(' ').take(4).any(words::is_log_level);
-        let is_time =
-            is_stamp(date) && is_stamp(time) && time.contains(':') && !time.contains([';', '\t']);
-        (is_time && (is_logged || !time.contains(','))).then_some(rest)
+        let is_split = time.bytes().any(|byte| matches!(byte, b',' | b';' | b'\t'));
+        let is_time = is_stamp(time) && (!has_date || is_stamp(date) && time.contains(':'));
+        (is_time && (!is_split || rest.split(' ').take(4).any(words::is_log_level))).then_some(rest)
     };
-    let rest = bracketed("[", ']').or_else(after_level).or_else(after_arrow).or_else(after_time);
+    let rest = match line.as_bytes() {
+        [b'[', ..] => bracketed(1, ']'),
+        [b'I' | b'W' | b'E' | b'D', b' ', b'(', ..] => bracketed(3, ')'),
+        _ => after_time().map(|rest| {
+            ["->", "=>", "> "].iter().find_map(|arrow| rest.strip_prefix(arrow)).unwrap_or(rest)
+        }),
+    };
     rest.map_or(0, |rest| line.len() - rest.len())
+}
+
+#[inline]
+fn split_word(text: &str) -> Option<(&str, &str)> {
+    text.bytes().position(|byte| byte == b' ').map(|at| (&text[..at], &text[at + 1..]))
 }
 
 #[inline]

@@ -176,8 +176,8 @@ pub(crate) fn starts_with_digit(text: &str) -> bool {
 
 /// Whether a cell is like a date or a time of day.
 pub(crate) fn is_stamp(cell: &str) -> bool {
-    let count = |own: u8| cell.bytes().filter(|&byte| byte == own).count();
-    starts_with_digit(cell)
-        && (cell.trim_end_matches(':').contains(':') || b"-/.".map(count).contains(&2))
-        && cell.bytes().filter(u8::is_ascii_alphabetic).count() <= 5
+    let count = |test: fn(&u8) -> bool| cell.bytes().filter(test).count();
+    let is_date = || b"-/.".iter().any(|&own| cell.matches(char::from(own)).count() == 2);
+    let is_time = cell.trim_end_matches(':').bytes().any(|byte| byte == b':');
+    starts_with_digit(cell) && (is_time || is_date()) && count(u8::is_ascii_alphabetic) <= 5
 }

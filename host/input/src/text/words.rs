@@ -43,18 +43,6 @@ const TIMES: &[&str] = &[
 ];
 const SPECIMENS: &[&str] =
     &["control", "ctrl", "qc", "blank", "reference", "ref", "calibrator", "spike", "kontrolle"];
-#[rustfmt::skip]
-const STATISTICS: &[&str] = &[
-    "total", "totals", "grand total", "sum", "mean", "average", "avg", "median", "stdev", "std",
-    "std dev", "std. dev", "standard deviation", "overall", "summe", "mittelwert", "gesamt",
-    "standardabweichung", "moyenne", "promedio",
-];
-/// Names of statistics that also name other things.
-#[rustfmt::skip]
-const AMBIGUOUS_STATISTICS: &[&str] = &[
-    "sd", "cv", "rsd", "sem", "variance", "min", "max", "minimum", "maximum", "range", "count",
-    "n", "media", "all", "pooled", "combined", "summary", "re model", "fe model",
-];
 
 #[inline(always)]
 fn is_among(word: &str, list: &[&str]) -> bool {
@@ -105,9 +93,20 @@ pub(crate) fn names_specimen(label: &str) -> bool {
 
 /// Whether a label names a statistic: `Some(true)` if it can hardly name anything else.
 pub(crate) fn names_statistic(label: &str) -> Option<bool> {
-    let word = label.trim_matches(|c: char| !c.is_alphabetic());
-    let is_plain = is_among(word, STATISTICS);
-    (is_plain || is_among(word, AMBIGUOUS_STATISTICS)).then_some(is_plain)
+    let (word, mut buffer) =
+        (label.trim_matches(|c: char| c.is_ascii() && !c.is_alphabetic()), [0; 20]);
+    let lower = buffer.get_mut(..word.len())?;
+    lower.iter_mut().zip(word.bytes()).for_each(|(lower, byte)| *lower = byte.to_ascii_lowercase());
+    match &*lower {
+        b"total" | b"totals" | b"grand total" | b"sum" | b"mean" | b"average" | b"avg"
+        | b"median" | b"stdev" | b"std" | b"std dev" | b"std. dev" | b"overall" | b"summe"
+        | b"gesamt" | b"mittelwert" | b"moyenne" | b"promedio" => Some(true),
+        b"standard deviation" | b"standardabweichung" => Some(true),
+        b"sd" | b"cv" | b"rsd" | b"sem" | b"variance" | b"min" | b"max" | b"minimum"
+        | b"maximum" | b"range" | b"count" | b"n" | b"media" | b"all" | b"pooled" | b"combined"
+        | b"summary" | b"re model" | b"fe model" => Some(false),
+        _ => None,
+    }
 }
 
 /// Whether a cell is a program's way to write that it has no value. `Na` is sodium.

@@ -203,6 +203,68 @@ fn exports_with_a_preamble_and_rows_of_units() {
 }
 
 #[test]
+fn a_setting_is_no_reading_and_a_reading_is_no_setting() {
+    assert_read(
+        &CLEAN,
+        &[
+            "Lot,1234\nA,4.0\nB,3.9\nC,4.7",
+            "Temperature;23,55\n;\nAnn;4,0\nBob;3,9\nEve;4,7",
+            ",Lot,1234\n,,\n,1,4.0\n,2,3.9\n,3,4.7",
+            "# Lot,1234\nAnn,4.0\nBob,3.9\nEve,4.7",
+            "Control,4.0\nS1,3.9\nS2,4.7",
+            "Balance check\nweight\n4.0\n3.9\n4.7",
+            "at,K\n0h,4.0\n0h,3.9\n0h,4.7",
+            "K <- Run 12\n#,K,Na\n1,4.0,140\n2,3.9,141\n3,4.7,139",
+        ],
+    );
+    assert_read(
+        &[4.0, 3.9, 4.7, 4.2],
+        &["id,K\nS1,4.0\nS2,3.9\nS3,4.7\nControl,4.2", "id,K\n1,4.0\n2,3.9\n3,4.7\nControl,4.2"],
+    );
+    assert_read(&[1234.0, 4.0, 3.9, 4.7], &["id,value\nLot,1234\nAnn,4.0\nBob,3.9\nEve,4.7"]);
+    assert_refused(&[
+        ("Lot,1234\nAnn,4.0\nBob,3.9\nEve,4.7", "line 1 may be a setting"),
+        ("Operator,Ann\nTemp,21.5\nS1,4.0\nS2,3.9\nS3,4.7", "line 2 may be a setting"),
+        ("A 4.0\nB\t3.9\nC\t4.7\nD\t4.1", "line 1 has 1 cell(s)"),
+        ("who,K\nLow,1.05\nHigh,90.1\n\nwho,K\nAnn,4.0\nBob,3.9\nEve,4.2", "line 5"),
+        ("who,K\nAnn,4.0\nBob,3.9\nEve,4.7\nMean,4.2\nHajonta,0.44", "line 6 looks like"),
+    ]);
+}
+
+#[test]
+fn short_glued_and_shared_labels() {
+    assert_read(
+        &CLEAN,
+        &[
+            "X <- X 4.0\nY 7.1\nX 3.9\nY 7.2\nX 4.7\nY 7.0",
+            "ch2 <- ch1,512\nch2,4.0\nch1,513\nch2,3.9\nch1,511\nch2,4.7",
+            "X <- X4.0 Y7.1\nX3.9 Y7.2\nX4.7 Y7.0",
+            "NDCV+4.00E+00\nNDCV+3.90E+00\nNDCV+4.70E+00",
+            "gyro y <- acc x=1 y=7\ngyro x=2 y=4.0\nacc x=1 y=8\ngyro x=2 y=3.9\nacc x=1 y=7\ngyro x=3 y=4.7",
+            "Probe 1 (index 0) is: 4.0\nProbe 1 (index 0) is: 3.9\nProbe 1 (index 0) is: 4.7",
+            "4.0 H\n3.9 L\n4.7 N",
+            "A 4.0 H\nB 3.9 L\nC 4.7 N",
+            "?      4.0 g\n       3.9 g\n       4.7 g",
+            "[08:00:00] - 4.0 g\n[08:00:01] - 3.9 g\n[08:00:02] - 4.7 g",
+            "2 <- (0.1, 4.0)\n(0.3, 3.9)\n(0.2, 4.7)",
+            "array([4. , 3.9, 4.7])",
+        ],
+    );
+    assert_read(&[1.002, 0.998, 1.001], &["1.002 V\n998 mV\n1.001 V"]);
+    assert_refused(&[
+        ("X 4.0\nY 7.1\nX 3.9\nY 7.2", "cannot be pooled: \"X\", \"Y\""),
+        ("NDCV+4.02E+00\nNACV+1.03E-02\nNDCV+4.01E+00\nNACV+1.01E-02", "several labels"),
+        (
+            "Sensor 1 t: 21.5\nSensor 2 t: 30.1\nSensor 1 t: 21.6\nSensor 2 t: 30.0",
+            "several labels",
+        ),
+        ("sensor = 512 output = 127\nsensor = 514 output = 128", "several labels"),
+        ("08:00 21.5 C\n08:01 70.7 F\n08:02 21.6 C", "line 2 has the unit \"F\""),
+        ("Sample 1,98\nSample 2,97\nSample 3,99", "two ways"),
+    ]);
+}
+
+#[test]
 fn row_names_indices_and_times_are_no_readings() {
     assert_read(
         &CLEAN,

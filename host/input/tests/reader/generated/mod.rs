@@ -71,5 +71,5 @@ fn each_gives_its_readings_or_a_refusal_and_refusals_are_rare() {
             }
         }
     }
-    assert!(refusals.len() as u64 <= FILES / 25, "{} refusals: {refusals:#?}", refusals.len());
+    assert!(refusals.len() as u64 <= FILES / 50, "{} refusals: {refusals:#?}", refusals.len());
 }
