@@ -29,7 +29,9 @@ fn habits(head: &str, mark: Option<DecimalMark>) -> Result<Dialect, Error> {
     let is_stamp = |text: &str| lines::stamp_length(text) > 0;
     let is_stamped = are_most(is_stamp)
         && (are_most(|text| text[..lines::stamp_length(text)].contains([']', ')', '>']))
-            || head.lines().all(|text| text.trim().is_empty() || is_stamp(text)));
+            || Dialect::default()
+                .lines(head, 1)
+                .all(|line| line.text.trim().is_empty() || is_stamp(line.text)));
     let is_row = |text: &str| text.split([',', ';', '\t', ' ']).any(is_number);
     Ok(Dialect {
         separator: Line,
@@ -112,9 +114,12 @@ fn choose<'a>(guesses: &[Guess<'a>], is_list: bool) -> Guess<'a> {
     if let (None, Some(commas), Some(decimals)) = (clear, strong(&[COMMA]), decimals) {
         return choose_comma(commas, decimals);
     }
+    let commas = strong(&[COMMA]);
+    let headed = commas.filter(|guess| guess.header_fits());
     let spaced = best(|guess| guess.header_fits()).or(strong(&[Spaces, Gaps, Free]));
     let any = guesses.iter().rev().max_by_key(|guess| (guess.support, !guess.rows.is_empty()));
-    clear.or(strong(&[Line])).or(strong(&[COMMA])).or(spaced).or(any).unwrap_or(&guesses[0]).clone()
+    let ranked = [clear, headed, strong(&[Line]), commas, spaced, any];
+    ranked.into_iter().flatten().next().cloned().unwrap_or_default()
 }
 
 /// Chooses between commas as separators and as decimal marks.

@@ -5,11 +5,11 @@ use crate::text::lines::Dialect;
 use crate::text::number::{DecimalMark, has_digit, is_number};
 use crate::text::words::is_spoilt;
 
-/// A list's name and its items. The error is the place and the text of an ambiguous one.
-pub(super) fn split(
-    line: &str,
-    dialect: Dialect,
-) -> Result<(Option<&str>, Vec<&str>), (usize, &str)> {
+/// A list's name, and its items.
+type List<'a> = (Option<&'a str>, Vec<&'a str>);
+
+/// The error is the place and the text of an ambiguous one.
+pub(super) fn split(line: &str, dialect: Dialect) -> Result<List<'_>, (usize, &str)> {
     let line = line.trim().trim_end_matches([',', ';']);
     let is_name = |text: &&str| !is_spoilt(text) && !text.split([' ', '(', '[']).any(is_number);
     let named = line

@@ -1,8 +1,8 @@
 //! How a file is laid out, as its first lines show it, and what each of its lines is.
 //!
-//! Each separator gives a [`guess`] of a table: the rows of one [`shape`], below a [`header`] and
-//! any [`settings`]. The [`dialect`] that explains most is taken, unless labels explain the lines as
-//! well, which makes a [`log`], or there is only one row, which makes a [`list`].
+//! Each separator gives a guess of a table: the rows of one shape, below a header and
+//! any settings. The dialect that explains most is taken, unless labels explain the lines as
+//! well, which makes a log, or there is only one row, which makes a list.
 
 mod columns;
 mod dialect;
@@ -58,6 +58,8 @@ pub(crate) struct Layout {
     pub form: Form,
     pub columns: Vec<Profile>,
     pub header_line: Option<u64>,
+    /// A first row that may or may not be data. It leaves the names of the columns as they are.
+    pub doubt: Option<(u64, RowProblem)>,
     /// The line of the first row.
     start: u64,
 }
@@ -76,26 +78,34 @@ impl Layout {
             let (name, items) = list::split(first.text, table.dialect).map_err(ambiguous)?;
             let name = name.map_or_else(|| table.names().join(" "), String::from);
             let rows: Vec<_> = items.chunks(1).take(SAMPLE).collect();
-            let columns = profile::all(&[name], &[], &rows, 1);
+            let columns = profile::all(&[name], &[], &rows);
             (Form::List(items.into_iter().map(String::from).collect()), columns)
         } else if table.has_rival {
             return Err(ambiguous((0, first.text)));
-        } else if let Some((line, problem)) = table.doubt {
-            return Err(Error::Row { line, problem });
         } else {
-            let names: Vec<_> = table.names().iter().map(|name| unescape(name)).collect();
+            let mut names: Vec<_> = table.names().iter().map(|name| unescape(name)).collect();
             let rows: Vec<_> = table.rows.iter().map(|row| &row.cells[..]).collect();
-            let width = if names.is_empty() { table.shape.width } else { names.len() };
-            (Form::Table, profile::all(&names, &table.units, &rows, width))
+            names.resize(
+                if names.is_empty() { table.shape.width } else { names.len() },
+                String::new(),
+            );
+            (Form::Table, profile::all(&names, &table.units, &rows))
         };
         let header_line = table.header.as_ref().map(|header| header.line);
-        Ok(Self { dialect: table.dialect, form, columns, header_line, start: first.line })
+        Ok(Self {
+            dialect: table.dialect,
+            form,
+            columns,
+            header_line,
+            doubt: table.doubt,
+            start: first.line,
+        })
     }
 
     fn of_log(log: Log, rows: &[Row], dialect: Dialect, hints: &Hints) -> Result<Self, Error> {
         let (start, names) = (rows.first().ok_or(Error::Empty)?.0, log.names());
         let rows: Vec<_> = rows.iter().map(|(_, cells)| &cells[..]).collect();
-        let columns = profile::all(&names, &[], &rows, names.len());
+        let columns = profile::all(&names, &[], &rows);
         let has_label = |names: &[String]| names.iter().any(|name| words::is_called(name, "label"));
         let (form, columns) = if has_label(&hints.names) && !has_label(&names) {
             let holds_readings = |(at, name): &(usize, String)| match columns[*at].role {
@@ -104,12 +114,12 @@ impl Layout {
             };
             let stacked = names.into_iter().enumerate().filter(holds_readings).collect();
             let names = ["label", "value"].map(String::from);
-            (Form::Stacked(log, stacked), profile::all(&names, &[], &[&["label", "0.5"]], 2))
+            (Form::Stacked(log, stacked), profile::all(&names, &[], &[&["label", "0.5"]]))
         } else {
             (Form::Log(log), columns)
         };
         let dialect = Dialect { separator: Separator::Line, ..dialect };
-        Ok(Self { dialect, form, columns, header_line: None, start })
+        Ok(Self { dialect, form, columns, header_line: None, doubt: None, start })
     }
 
     /// The decimal mark that goes with the separator.

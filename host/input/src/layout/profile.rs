@@ -55,36 +55,30 @@ pub(crate) struct Profile {
     pub is_factor: bool,
 }
 
-/// The profiles of `width` columns, under these `names` and this row of `units`.
-pub(super) fn all(
-    names: &[String],
-    units: &[&str],
-    rows: &[&[&str]],
-    width: usize,
-) -> Vec<Profile> {
+/// The profiles of the columns with these `names`, which may be empty, above this row of `units`.
+pub(super) fn all(names: &[String], units: &[&str], rows: &[&[&str]]) -> Vec<Profile> {
     let has_readings = names.iter().any(|name| words::names_readings(name));
-    let profile = |at: usize| {
+    let has_header = names.iter().any(|name| !name.is_empty());
+    let profile = |(at, name): (usize, &String)| {
         let all: Vec<&str> = rows.iter().map(|row| cell(row, at)).collect();
         let cells: Vec<_> = all.iter().copied().filter(|cell| !words::is_missing(cell)).collect();
         let parsed: Vec<_> = cells.iter().filter_map(|cell| number::parse(cell, None)).collect();
-        let name = names.get(at).map(String::as_str);
         let below = cell(units, at).trim_matches(['(', ')', '[', ']']);
-        Sample {
+        let sample = Sample {
             name,
-            unit: name
-                .and_then(|name| units::split_name(name).1)
-                .or(units::leading(below).and(Some(below))),
+            unit: units::split_name(name).1.or(units::leading(below).and(Some(below))),
             is_first: at == 0,
-            is_beside_readings: has_readings && !name.is_some_and(words::names_readings),
+            is_corner: at == 0 && has_header && name.is_empty(),
+            is_beside_readings: has_readings && !words::names_readings(name),
             levels: cells.iter().collect::<HashSet<_>>().len(),
             values: parsed.iter().map(|parsed| parsed.reading.number()).collect(),
             all,
             cells,
             parsed,
-        }
-        .profile()
+        };
+        sample.profile()
     };
-    let mut columns: Vec<Profile> = (0..width).map(profile).collect();
+    let mut columns: Vec<Profile> = names.iter().enumerate().map(profile).collect();
     let from_first = columns.iter_mut().skip_while(|column| column.role != Role::Numbers);
     let apart = from_first.skip_while(|column| column.role != Role::Empty || column.name.is_some());
     apart.for_each(|column| column.is_aside = true);
@@ -93,9 +87,11 @@ pub(super) fn all(
 
 /// The top of a column.
 struct Sample<'a> {
-    name: Option<&'a str>,
+    name: &'a str,
     unit: Option<&'a str>,
     is_first: bool,
+    /// Whether it is the first, and a header leaves it unnamed, as R and pandas do their index.
+    is_corner: bool,
     /// Whether another column's name says that it holds the readings.
     is_beside_readings: bool,
     all: Vec<&'a str>,
@@ -111,8 +107,9 @@ impl Sample<'_> {
     fn profile(&self) -> Profile {
         let role = self.role();
         let are_times = self.cells.iter().all(|cell| is_stamp(cell) && cell.contains(':'));
+        let may_recur = !are_times && self.levels < self.cells.len().max(1000);
         Profile {
-            name: self.name.filter(|name| !name.is_empty()).map(String::from),
+            name: Some(self.name.to_owned()).filter(|name| !name.is_empty()),
             unit: self.unit.map(String::from),
             role,
             pattern: self.pattern(),
@@ -120,9 +117,7 @@ impl Sample<'_> {
             is_numeric: 2 * self.values.len() > self.all.len(),
             is_aside: 2 * self.cells.len() < self.all.len()
                 || self.parsed.iter().any(|parsed| !parsed.unit.is_empty()),
-            is_factor: role == Role::Labels
-                && !are_times
-                && self.levels < self.cells.len().max(1000),
+            is_factor: role == Role::Labels && may_recur,
         }
     }
 
@@ -132,9 +127,10 @@ impl Sample<'_> {
             && self.values[0] <= (1 + self.cells.len() - self.values.len()) as f64
             && self.steps().all(|step| step == 1.0);
         // A number with a word after it, or a fraction among words, is a reading gone wrong.
-        let starts_as_number =
-            |cell: &&&str| is_number(cell) || cell.split(' ').next().is_some_and(is_number);
-        let numeric = self.cells.iter().filter(starts_as_number).count();
+        let is_numeric =
+            |cell: &str| is_number(cell) || cell.split(' ').next().is_some_and(is_number);
+        let numeric = self.cells.iter().filter(|cell| is_numeric(cell)).count();
+        let is_wordy = 2 * numeric < self.cells.len() && self.mark().is_none();
         match () {
             _ if self.holds_signs() => Role::Signs,
             _ if self.cells.is_empty() => Role::Empty,
@@ -142,10 +138,8 @@ impl Sample<'_> {
             _ if counts => Role::Counter,
             _ if numeric == 0 => Role::Labels,
             _ if self.holds_ids() && self.levels == self.cells.len() => Role::Counter,
-            _ if self.holds_ids() || 2 * numeric < self.cells.len() && self.mark().is_none() => {
-                Role::Labels
-            }
-            _ if self.name.is_some_and(words::names_readings) => Role::Numbers,
+            _ if self.holds_ids() || is_wordy => Role::Labels,
+            _ if words::names_readings(self.name) => Role::Numbers,
             _ => self.time().unwrap_or(Role::Numbers),
         }
     }
@@ -169,59 +163,45 @@ impl Sample<'_> {
 
     /// Whether it has whole numbers under a name such as `run`, or a few small ones over and over.
     fn holds_ids(&self) -> bool {
-        let is_named = self
-            .name
-            .is_some_and(|name| words::names_labels(name) && (self.is_first || !name.is_empty()));
-        let are_codes = self.is_beside_readings
-            && self.cells.len() >= 2 * self.levels.max(2)
-            && self.values.iter().all(|&code| code <= self.levels as f64);
-        let are_sources = self.name.is_some_and(words::names_source)
-            && (self.is_beside_readings || self.values.iter().all(|&code| code <= 16.0));
-        self.is_whole() && (is_named || are_codes || are_sources)
+        let are_up_to = |most: usize| self.values.iter().all(|&code| code <= most as f64);
+        let are_codes = self.cells.len() >= 2 * self.levels.max(2) && are_up_to(self.levels);
+        let is_named = self.is_corner || !self.name.is_empty() && words::names_labels(self.name);
+        let are_sources =
+            words::names_source(self.name) && (self.is_beside_readings || are_up_to(16));
+        self.is_whole() && (is_named || are_sources || are_codes && self.is_beside_readings)
     }
 
     /// The role of numbers that never fall, if they are times.
     fn time(&self) -> Option<Role> {
-        let (&[first, .., last], true) = (&self.values[..], self.values.is_sorted()) else {
-            return None;
-        };
-        let (count, mean_step) = (self.values.len(), (last - first) / self.steps().len() as f64);
-        let is_even =
-            |slack| count > 2 && self.steps().all(|step| (step / mean_step - 1.0).abs() < slack);
-        let rises = self.steps().all(|step| step > 0.0);
-        let is_timed =
-            |unit: &str| matches!(unit, "h" | "min") || units::shift(unit, "s").is_some();
-        let is_named = (self.name.is_some_and(words::names_time)
-            || self.is_first && self.unit.is_some_and(is_timed))
-            && last > first
-            && (self.name != Some("t") || rises && count > 2);
+        let (first, last, count) = (*self.values.first()?, *self.values.last()?, self.values.len());
+        let mean_step = (last - first) / self.steps().len() as f64;
+        let is_even = |slack| self.steps().all(|step| (step / mean_step - 1.0).abs() < slack);
+        let rises = count > 1 && self.steps().all(|step| step > 0.0);
+        let is_in_seconds = self.unit.is_some_and(|unit| units::shift(unit, "s").is_some());
+        let has_name = words::names_time(self.name) || self.is_first && is_in_seconds;
+        // Alone, `t` may be a temperature or a statistic.
+        let is_named = has_name && last > first && (self.name != "t" || rises && count > 2);
         // Whole numbers with a unit, such as `0h` and `2h`, mark times or doses.
-        let has_units = |test: &dyn Fn(&str) -> bool| {
-            self.mark().is_none() && self.parsed.iter().all(|parsed| test(parsed.unit))
-        };
-        let are_doses = has_units(&is_timed)
-            || has_units(&|unit| !unit.is_empty()) && last > first && last >= 2.0 * first;
-        let is_uptime = self.is_first
-            && rises
-            && (count > 7 && self.name.is_none() || self.is_whole() && first > 1e9);
-        match () {
-            _ if is_even(0.25) && (is_named || self.is_first && count > 4) => Some(Role::Clock),
-            _ if is_named || are_doses || is_uptime || is_even(0.02) && count > 4 => {
-                Some(Role::Rising)
-            }
-            _ => None,
+        let doubles = last > first && last >= 2.0 * first;
+        let is_dose = |unit: &str| matches!(unit, "h" | "min") || !unit.is_empty() && doubles;
+        let are_doses = self.mark().is_none() && self.parsed.iter().all(|cell| is_dose(cell.unit));
+        let is_uptime = count > 7 && self.name.is_empty() || self.is_whole() && first > 1e9;
+        let is_rising = self.is_first && rises && is_uptime || count > 4 && is_even(0.02);
+        if is_even(0.25) && (is_named && count > 2 || self.is_first && count > 4) {
+            return Some(Role::Clock);
         }
+        (self.values.is_sorted() && (is_named || are_doses || is_rising)).then_some(Role::Rising)
     }
 
     fn holds_units(&self) -> bool {
         let known = self.cells.iter().filter(|cell| units::leading(cell).is_some()).count();
         let is_called_so = |word: String| word.starts_with("uni") || word == "einheit";
         let may_be_units =
-            self.name.is_none_or(|name| name.is_empty() || words::of(name).any(is_called_so));
+            self.name.is_empty() && !self.is_first || words::of(self.name).any(is_called_so);
         // Letters may as well be operators or grades, and words may be anything.
         let are_letters = self.cells.iter().all(|cell| cell.len() == 1);
         if known == self.cells.len() {
-            !are_letters || may_be_units && !(self.is_first && self.name.is_none())
+            !are_letters || may_be_units
         } else {
             !are_letters && may_be_units && 2 * known > self.cells.len()
         }
@@ -230,10 +210,8 @@ impl Sample<'_> {
     fn holds_signs(&self) -> bool {
         let are_all =
             |signs: &[&str]| self.all.iter().all(|cell| cell.is_empty() || signs.contains(cell));
-        let is_named = match self.name.filter(|name| !name.is_empty()) {
-            Some(name) => words::is_called(name, "sign"),
-            None => self.all.contains(&"+"),
-        };
+        let is_named =
+            words::is_called(self.name, "sign") || self.name.is_empty() && self.all.contains(&"+");
         are_all(&["+", "-"]) && is_named
             || are_all(&["<", ">", "<=", ">=", "≤", "≥", "="]) && !are_all(&["="])
     }
@@ -249,9 +227,7 @@ impl Sample<'_> {
         };
         match labels.map(class).collect::<Vec<_>>()[..] {
             [] => None,
-            [a, b, ..] if a.min(b) > Class::Letter || (a, b) == (Class::Letter, Class::Letter) => {
-                Some(a.min(b))
-            }
+            [a, b, ..] if a.min(b) > Class::Letter || a == b => Some(a.min(b).max(Class::Words)),
             _ => Some(Class::Words),
         }
     }

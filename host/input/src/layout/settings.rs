@@ -36,10 +36,13 @@ impl Signs {
         else {
             return Self { names: SURE * usize::from(top.is_empty()), ..Self::default() };
         };
-        let is_last_alike =
-            !is_named_apart(last, shape) && !last.is_far_from(data) && !last.is_spelt_unlike(data);
+        // Two rows are too few to show what the numbers are like.
+        let stands_out = data.len() > 2 && (last.is_far_from(data) || last.is_spelt_unlike(data));
         let is_foot = words::names_statistic(first.name()) == Some(true);
-        if is_last_alike || is_foot || !top.iter().all(may_be_setting) {
+        if !(stands_out || is_named_apart(last, shape))
+            || is_foot
+            || !top.iter().all(may_be_setting)
+        {
             return Self::default();
         }
         let has_no_labels = matches!(shape.label, Class::Empty | Class::Stamp)
@@ -94,10 +97,8 @@ pub(super) fn count(rows: &[Row], shape: &Shape, is_headed: bool) -> Result<usiz
         } else if signs.count() >= SURE && (!is_headed || signs.is_parted || signs.names > 1) {
             return Ok(end + count(&rows[end..], shape, false)?);
         }
-        // Two rows are too few to show a size, and a row of several numbers is hardly a setting.
-        let is_odd = signs.is_far && end == 1 && rows.len() > 3
-            || signs.names > 0 && !is_headed
-            || signs.count() > 1;
+        // A row of several numbers is hardly a setting.
+        let is_odd = signs.is_far && end == 1 || signs.names > 0 && !is_headed || signs.count() > 1;
         doubt = doubt.or((is_odd && rows[0].numeric.len() == 1).then_some(rows[0].line));
     }
     doubt.map_or(Ok(0), Err)

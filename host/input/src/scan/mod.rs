@@ -52,6 +52,9 @@ pub(crate) struct Rows {
 
 impl Scan<'_> {
     pub fn run(&mut self, source: &Source) -> Result<(Rows, Vec<Groups>), Error> {
+        if let Some((line, problem)) = self.layout.doubt {
+            return Err(Error::Row { line, problem });
+        }
         let (mut rows, labels) = self.read(source)?;
         let refuse =
             |row| Error::Row { line: rows.record.line_of(row), problem: RowProblem::Summary };

@@ -94,7 +94,7 @@ impl<'a> Cells<'a> {
                 mark.is_some() || word.is_closed || is_number(text) || is_stamp(text)
             }
             (_, Some(_)) => word.is_closed || words::is_gap(text) || words::is_status(text),
-            (_, None) => words::is_gap(text) && text.starts_with(char::is_alphabetic),
+            (_, None) => words::is_gap(text) && text.contains(char::is_alphabetic),
         };
         if !is_value {
             return None;

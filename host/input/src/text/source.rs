@@ -72,7 +72,8 @@ impl Source {
 
     pub fn new(bytes: Bytes) -> Result<Self, Error> {
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        // The detector takes a lone `µA` for Chinese. No double-byte code page can hold this start.
+        // The detector cannot be limited to some encodings, and under every hint it takes `µA` or `µg`
+        // for Chinese or Polish. No double-byte code page can hold this start.
         detector.feed("€ ".as_bytes(), false);
         let (mut is_fed, mut has_zero) = (false, false);
         let lines = survey(bytes.unpacked()?, |block| {
