@@ -88,8 +88,8 @@ pub enum RowProblem {
     )]
     CountingHeader,
     #[error(
-        "may be a setting or a reading: start it with # if it is a setting, or put a header such as \
-         \"id,value\" above it"
+        "may be a setting or a reading: start it with # if it is a setting, or else give the \
+         columns a header whose first name is \"id\""
     )]
     Setting,
 }

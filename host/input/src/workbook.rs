@@ -9,6 +9,9 @@ use crate::text::number::is_number;
 use crate::text::source::{Bytes, Source};
 use crate::{Error, MAX_BYTES, MAX_CELLS, MAX_LINE_BYTES, MAX_ROWS};
 
+/// So that one stray cell far to the right does not lengthen every row.
+const MOST_PADDING: u32 = 100;
+
 type Book<'a> = Sheets<Cursor<&'a [u8]>>;
 
 /// The name and the text of the sheet `wanted`, or else of the only one with numbers.
@@ -57,6 +60,8 @@ struct Text {
     text: String,
     row: u32,
     column: u32,
+    /// The last column of any row so far.
+    widest: u32,
     numbers: usize,
     cells: u64,
 }
@@ -80,7 +85,14 @@ impl Text {
                 text.push((top + row as u32, left + column as u32), value)?;
             }
         }
+        text.end_row();
         Ok(text)
+    }
+
+    /// Writes the empty cells at a row's end, which a workbook leaves out.
+    fn end_row(&mut self) {
+        let empty = (self.widest - self.column).min(MOST_PADDING);
+        self.text.extend(std::iter::repeat_n('\t', empty as usize));
     }
 
     fn push(&mut self, (row, column): (u32, u32), value: &Data) -> Result<(), Error> {
@@ -88,6 +100,9 @@ impl Text {
             return Ok(());
         } else if (row, column) <= (self.row, self.column) && self.cells > 0 {
             return Err(Error::Workbook("its cells are out of order".into()));
+        }
+        if row > self.row {
+            self.end_row();
         }
         let tabs = column - if row == self.row { self.column } else { 0 };
         self.cells += u64::from(tabs.max(1));
@@ -100,7 +115,7 @@ impl Text {
         }
         self.text.extend(std::iter::repeat_n('\n', (row - self.row) as usize));
         self.text.extend(std::iter::repeat_n('\t', tabs as usize));
-        (self.row, self.column) = (row, column);
+        (self.row, self.column, self.widest) = (row, column, self.widest.max(column));
         let start = self.text.len();
         self.write(value).expect("a string takes any text");
         self.numbers += usize::from(

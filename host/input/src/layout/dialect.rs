@@ -7,6 +7,7 @@ use super::{Hints, SAMPLE};
 use crate::text::lines::Separator::{Byte, Free, Gaps, Line, Spaces};
 use crate::text::lines::{self, COMMA, Dialect, Separator};
 use crate::text::number::{self, DecimalMark, has_digit, is_number, starts_with_digit};
+use crate::text::source::count_lines;
 use crate::text::{units, words};
 use crate::{CellProblem, Error};
 
@@ -58,22 +59,31 @@ pub(super) fn likeliest<'a>(
     mark: Option<DecimalMark>,
 ) -> Result<Guess<'a>, Error> {
     let habits = habits(head, mark)?;
-    let guess = |dialect| Guess::new(head, dialect, &hints.names());
-    let written = b"\t;|,".iter().filter(|byte| head.as_bytes().contains(byte));
-    let written: Vec<_> =
-        written.map(|&byte| guess(Dialect { separator: Byte(byte), ..habits })).collect();
-    let most = written.iter().map(|guess| guess.support).max().unwrap_or(0);
-    let blank = [Line, Spaces, Gaps, Free].map(|separator| guess(Dialect { separator, ..habits }));
-    let blank = blank.into_iter().filter(|guess| match guess.dialect.separator {
-        Line => !has_two_numbers_a_line(guess),
-        // Free text splits anywhere, so it is the last resort.
-        Free => guess.support > 2 * most,
-        _ => true,
-    });
+    let guess = |separator, has_dashes| {
+        Guess::new(head, Dialect { separator, has_dashes, ..habits }, &hints.names())
+    };
+    let signs = [
+        ("\t", Byte(b'\t')),
+        (";", Byte(b';')),
+        ("|", Byte(b'|')),
+        (",", COMMA),
+        ("", Line),
+        (" ", Spaces),
+        ("  ", Gaps),
+    ];
+    let possible = signs.into_iter().filter(|(sign, _)| head.contains(sign));
+    let mut guesses: Vec<_> = possible.map(|(_, own)| guess(own, habits.has_dashes)).collect();
+    guesses.retain(|guess| guess.dialect.separator != Line || !has_two_numbers_a_line(guess));
+    // Free text splits anywhere, so it is the last resort.
+    let written = guesses.iter().filter(|guess| !guess.dialect.separator.is_blank());
+    let least = 2 * written.map(|guess| guess.support).max().unwrap_or(0);
+    let free =
+        (count_lines(head.as_bytes()) >= least as u64).then(|| guess(Free, habits.has_dashes));
+    guesses.extend(free.filter(|guess| guess.support > least));
     // A header may show that lone signs are a column, as a gene's strand is.
-    let unsigned = guess(Dialect { separator: Spaces, has_dashes: true, ..habits });
-    let unsigned = Some(unsigned).filter(|guess| guess.is_named && guess.header_fits());
-    Ok(choose(&written.into_iter().chain(blank).chain(unsigned).collect::<Vec<_>>(), hints.is_list))
+    let unsigned = (head.contains(" - ") || head.contains(" + ")).then(|| guess(Spaces, true));
+    guesses.extend(unsigned.filter(|guess| guess.is_named && guess.header_fits()));
+    Ok(choose(&guesses, hints.is_list))
 }
 
 /// Whether lines such as `1 140` are more likely two numbers than one with a space for thousands.
@@ -128,11 +138,13 @@ fn choose_comma<'a>(commas: &Guess<'a>, decimals: &Guess<'a>) -> Guess<'a> {
     // `Potassium, mmol/L` has a space after its comma, which the rows lack.
     let is_one_name = |name: &&&str| is_one_column && (name.contains(", ") || !name.contains(','));
     let name = decimals.names().first().filter(is_one_name);
-    let fits_better =
-        decimals.support > commas.support || decimals.header_fits() && !commas.header_fits();
+    let is_headed = decimals.header_fits() && !decimals.names().concat().contains(',');
+    let fits_better = is_one_column && decimals.support > commas.support || is_headed;
     match commas.dialect.mark {
         mark if mark == Some(DecimalMark::Comma) || fits_better => decimals.clone(),
-        _ if commas.header_fits() && name.is_none() => commas.clone(),
+        _ if commas.header_fits() && name.is_none() && commas.support >= decimals.support => {
+            commas.clone()
+        }
         _ if name.is_some_and(|name| words::names_readings(name)) => decimals.clone(),
         mark if mark.is_some() || is_one_column && commas.shape.width > 2 => commas.clone(),
         _ => Guess { has_rival: may_be_two_columns(decimals), ..decimals.clone() },

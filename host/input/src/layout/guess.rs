@@ -92,7 +92,9 @@ impl<'a> Guess<'a> {
                 None => self.doubt = Some((row.line, RowProblem::CountingHeader)),
             }
         }
-        if !(self.is_plain && self.header_fits()) {
+        // A setting such as `Operator,Ann` has a capital.
+        let is_lower_case = !self.names().iter().any(|name| name.contains(char::is_uppercase));
+        if !(self.header_fits() && (self.is_plain || is_lower_case)) {
             match settings::count(&self.rows, &self.shape, self.header_fits()) {
                 Ok(0) => {}
                 Ok(count) => (self.header, self.rows) = (None, self.rows.split_off(count)),

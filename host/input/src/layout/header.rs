@@ -119,7 +119,9 @@ fn is_split_otherwise(row: &Row, shape: &Shape) -> bool {
 /// Whether a row of words holds a result under this `header`, and is no header under a title.
 fn is_result(row: &Row, header: &Row, shape: &Shape) -> bool {
     let are_all = |test: fn(&str) -> bool| shape.numbers(row).all(test);
-    let is_sentence = header.label == Class::Stamp || header.text.ends_with(['.', '!']);
+    let is_sentence = header.label == Class::Stamp
+        || header.text.ends_with(['.', '!'])
+        || header.text.contains('=');
     match (shape.label, units::split_name(header.text).0.split(' ').count()) {
         (Class::Number, _) if shape.width > 1 || is_sentence => false,
         (Class::Number, 1) => are_all(words::may_be_result),

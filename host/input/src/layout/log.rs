@@ -1,7 +1,7 @@
 //! Lines that name their own numbers, such as `Temp: 21.5 C  ax=0.01`. Labels act as columns.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::SAMPLE;
 use super::guess::Guess;
@@ -15,6 +15,7 @@ use crate::text::words;
 pub(crate) struct Log {
     /// The labels that recur. One that has several values is listed once for each.
     labels: Vec<String>,
+    first_columns: BTreeMap<String, usize>,
     dialect: Dialect,
     /// Whether the start of a line holds for all its labels, as in `gyro x=0.1 y=0.2`.
     has_topics: bool,
@@ -39,6 +40,8 @@ impl Log {
     ) -> Option<(Self, Vec<Row<'a>>)> {
         let lines = table.dialect.lines(head, 1).filter(|line| !line.is_comment).take(SAMPLE);
         let lines: Vec<(u64, &str)> = lines.map(|line| (line.number, line.text)).collect();
+        // A label recurs, so it takes two lines with a letter.
+        lines.iter().filter(|(_, text)| text.contains(char::is_alphabetic)).nth(1)?;
         let mut log = Self { dialect: table.dialect, ..Self::default() };
         let firsts = lines.iter().filter_map(|(_, text)| {
             let mut labelled = log.values(text).filter(|value| value.place == 0);
@@ -50,6 +53,8 @@ impl Log {
         let mut values: Vec<_> = lines.iter().flat_map(of_line).collect();
         let start;
         (log.labels, start) = keep_columns(&mut values, wanted)?;
+        log.first_columns =
+            log.labels.iter().cloned().enumerate().rev().map(|(at, label)| (label, at)).collect();
         let row = |&(line, text)| {
             let mut row = Vec::new();
             log.place(text, &mut row);
@@ -78,18 +83,15 @@ impl Log {
         // The quick way for the commonest line, a known label and a plain number.
         let label = line.trim_end_matches(|c| matches!(c, '0'..='9' | '.' | '-'));
         if let Some(own) = label.trim_ascii_end().strip_suffix([':', '='])
-            && let Some(at) = self.labels.iter().position(|known| known == own)
+            && let Some(&at) = self.first_columns.get(own)
         {
             row[at] = &line[label.len()..];
             return true;
         }
         for value in self.values(line) {
             let find = |label: &str| {
-                let at = self.labels.iter().position(|known| known == label)? + value.place;
-                self.labels
-                    .get(at)
-                    .is_some_and(|known| value.place == 0 || known == label)
-                    .then_some(at)
+                let at = self.first_columns.get(label)? + value.place;
+                (self.labels.get(at)? == label).then_some(at)
             };
             match find(&value.label).or_else(|| find(&value.general_label()?)) {
                 Some(at) if row[at].is_empty() => row[at] = value.cell.value,

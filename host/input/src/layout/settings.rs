@@ -76,7 +76,9 @@ impl Signs {
 
 /// Whether a row starts with a name where the data start with something else.
 fn is_named_apart(row: &Row, shape: &Shape) -> bool {
-    let is_name = row.label == Class::Words || !shape.label.is_text() && row.label.is_text();
+    let is_code =
+        row.label.is_text() && (!shape.label.is_text() || row.name().matches(' ').count() > 1);
+    let is_name = row.label == Class::Words || is_code;
     let is_unlike = row.label != shape.label || row.cells.len() < shape.width;
     is_name && is_unlike && !words::is_spoilt(row.name()) && !words::names_specimen(row.name())
 }

@@ -28,47 +28,42 @@ pub(super) struct Odd {
 impl Odd {
     #[inline]
     pub fn of(row: usize, label: &str, pattern: Class) -> Option<Self> {
-        let is_id = label.as_bytes().last().is_some_and(u8::is_ascii_digit)
-            && (starts_with_digit(label) || !label.contains(' '));
-        if is_id && (pattern != Class::Number || starts_with_digit(label)) {
+        let ends_in_digit = label.ends_with(|c: char| c.is_ascii_digit());
+        let is_code = || pattern != Class::Number && !label.contains(' ');
+        if ends_in_digit && (starts_with_digit(label) || is_code()) {
             return None;
         }
-        if pattern <= Class::Words {
-            let names = Some(words::names_statistic(label).filter(|_| !has_digit(label))?);
-            return Some(Self { names, has_label: true, breaks: None, label: label.into(), row });
-        }
-        let letters = || label.matches(char::is_alphabetic).count();
-        let breaks = match pattern {
-            // `3b` is still a number among numbers, but `2 SD` is not.
-            Class::Number if starts_with_digit(label) => letters() > 1 && !is_stamp(label),
-            Class::Number => label.is_empty() || letters() > 0 && !is_number(label),
-            Class::Code => !has_digit(label),
-            Class::Letter => {
-                !has_digit(label)
-                    && (!(1..3).contains(&label.len())
-                        || label != "N" && words::names_statistic(label).is_some())
-            }
-            _ => false,
+        let breaks = breaks(label, pattern).then_some(pattern);
+        let (whole, mut parts) = (words::names_statistic(label), label.split([' ', '(', '_']));
+        let names = if breaks.is_some() {
+            parts.filter_map(words::names_statistic).max().max(whole)
+        } else if ends_in_digit {
+            // `Mean run 1` is a statistic, but `Std 1` is a specimen.
+            let first = parts.next().and_then(words::names_statistic);
+            first.filter(|&is_plain| is_plain && parts.count() > 1)
+        } else {
+            let first =
+                || words::names_statistic(&label[..label.bytes().position(|byte| byte == b' ')?]);
+            whole.or_else(|| first().and(Some(false)))
         };
-        let mut parts = label.split([' ', '(', '_']).map(words::names_statistic);
-        let names = match pattern {
-            _ if breaks => parts.max().flatten().max(words::names_statistic(label)),
-            // `Mean run 1` among labels such as `S1`.
-            _ if label.ends_with(char::is_numeric) => parts
-                .next()
-                .flatten()
-                .filter(|&is_plain| is_plain && label.matches(' ').count() > 1),
+        let is_odd = names.is_some() || breaks.is_some() && !words::names_specimen(label);
+        let has_label = !label.is_empty();
+        is_odd.then(|| Self { names, has_label, breaks, label: label.into(), row })
+    }
+}
 
-            _ => words::names_statistic(label),
-        };
-        let is_odd = names.is_some() || breaks && !words::names_specimen(label);
-        is_odd.then(|| Self {
-            names,
-            has_label: !label.is_empty(),
-            breaks: breaks.then_some(pattern),
-            label: label.into(),
-            row,
-        })
+#[inline]
+fn breaks(label: &str, pattern: Class) -> bool {
+    let letters = || label.matches(char::is_alphabetic).count();
+    match pattern {
+        // `3b` is still a number among numbers, but `2 SD` is not.
+        Class::Number if starts_with_digit(label) => letters() > 1 && !is_stamp(label),
+        Class::Number => label.is_empty() || letters() > 0 && !is_number(label),
+        Class::Code => !has_digit(label),
+        // After `Z` comes `AA`.
+        Class::Letter if matches!(label.as_bytes(), [_] | [b'A', b'A'..=b'Z']) => label == "n",
+        Class::Letter => !has_digit(label),
+        _ => false,
     }
 }
 
@@ -169,7 +164,7 @@ pub(super) fn find(odd: &[Odd], values: &[f64], width: usize) -> Result<Vec<usiz
             || equals && (is_named || is_strange && has_label && (recurs || is_foot && to_end > 1))
             || is_named && !recurs && (is_plain && breaks.is_some() || is_strange && is_foot);
         let is_open = is_plain && (is_strange || to_end <= 8)
-            || breaks.is_some() && equals && (is_foot || recurs)
+            || equals && (is_foot && !recurs || breaks.is_some() && (is_foot || recurs))
             || breaks.is_some() && is_foot && !recurs && (is_strange || is_named || is_far);
         match () {
             // It takes two rows to make a statistic.

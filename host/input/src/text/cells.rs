@@ -54,19 +54,15 @@ impl<'a> Iterator for Cells<'a> {
                 break;
             }
             self.next = self.word_from(word.end);
-            let is_aside =
-                label.is_none() && word.mark.is_none() && words::is_status(self.text(word));
-            label = (!is_aside && !words::is_log_level(self.text(word)))
-                .then(|| Word { start: label.unwrap_or(word).start, ..word });
+            let text = self.text(word);
+            let is_status = label.is_none() && word.mark.is_none() && words::is_status(text);
+            let longer = Word { start: label.unwrap_or(word).start, ..word };
+            label = (!is_status && !words::is_log_level(text)).then_some(longer);
         }
+        let is_marked = label.is_some_and(|label| label.mark.is_some());
         let text = label.map_or("", |label| &self.line[label.start..label.end]);
-        (label.is_some() || !value.is_empty()).then(|| Cell {
-            label: Some(text.trim_matches([' ', '-', '>', '*']))
-                .filter(|label| !label.is_empty() || !value.is_empty())
-                .unwrap_or(text),
-            is_marked: label.is_some_and(|label| label.mark.is_some()),
-            value,
-        })
+        let label = if value.is_empty() { text } else { text.trim_matches([' ', '-', '>', '*']) };
+        (!text.is_empty() || !value.is_empty()).then_some(Cell { label, is_marked, value })
     }
 }
 
@@ -78,8 +74,8 @@ impl<'a> Cells<'a> {
 
     /// Takes the value that starts with `word`, if one does.
     fn value(&mut self, mut word: Word, label: Option<Word>) -> Option<&'a str> {
-        let (has_label, mark) =
-            (label.is_some_and(|label| !label.is_closed), label.and_then(|label| label.mark));
+        let has_label = label.is_some_and(|label| !label.is_closed);
+        let mark = label.and_then(|label| label.mark);
         let is_first = mark.is_some() || word.start == 0;
         if self.dialect.is_sign(self.text(word), &self.line[word.end..], is_first) {
             word = Word { start: word.start, ..self.word_from(word.end)? };

@@ -69,7 +69,7 @@ impl Dialect {
     pub fn is_sign(self, word: &str, rest: &str, is_first: bool) -> bool {
         let is_bound = matches!(word, "<" | ">" | "<=" | ">=" | "≤" | "≥");
         (is_bound || matches!(word, "+" | "-" | "\u{2212}") && (is_first || !self.has_dashes))
-            && starts_with_digit(rest.trim_start())
+            && starts_with_digit(rest.trim_start().trim_start_matches('.'))
     }
 
     pub fn lines(self, text: &str, first: u64) -> Lines<'_> {

@@ -2,7 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::number::{has_digit, is_number, is_stamp};
+use super::number::{is_number, is_stamp};
 use super::units;
 
 const NULLS: &[&str] = &["", "NA", "N/A", "#N/A", "<NA>", "nan", "-nan", "null"];
@@ -41,8 +41,7 @@ const TIMES: &[&str] = &[
     "ts", "time", "timestamp", "date", "datetime", "epoch", "elapsed", "uptime", "millis",
     "micros", "seconds", "zeit", "temps", "tiempo",
 ];
-const SPECIMENS: &[&str] =
-    &["control", "ctrl", "qc", "blank", "reference", "ref", "calibrator", "spike", "kontrolle"];
+const SPECIMENS: &[&str] = &["control", "ctrl", "qc", "blank", "calibrator", "spike", "kontrolle"];
 
 #[inline(always)]
 fn is_among(word: &str, list: &[&str]) -> bool {
@@ -131,7 +130,7 @@ pub(crate) fn is_gap(cell: &str) -> bool {
 pub(crate) fn is_spoilt(cell: &str) -> bool {
     let (first, rest) = cell.split_once(' ').unwrap_or((cell, ""));
     let digits = first.trim_end_matches(|c: char| !c.is_numeric());
-    let is_typo = has_digit(cell)
+    let is_typo = cell.contains(char::is_numeric)
         && cell.matches(char::is_alphabetic).count() <= 1
         && !cell.starts_with('=')
         && !is_stamp(cell)

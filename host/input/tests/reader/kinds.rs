@@ -122,6 +122,7 @@ fn signs_units_and_statuses_beside_the_number() {
             "-4.0 g S\n3.9 g\n-4.7 g ?",
         ],
     );
+    assert_read(&[-0.4, 0.3, -0.5], &["Net  -  .4 g\nNet     .3 g\nNet  -  .5 g"]);
     assert_read(&[-4.0, -3.9, -4.7], &["N  -   4.0 g\nN  -   3.9 g\nN  -   4.7 g"]);
     assert_read(
         &CLEAN,
@@ -221,7 +222,13 @@ fn a_setting_is_no_reading_and_a_reading_is_no_setting() {
         &[4.0, 3.9, 4.7, 4.2],
         &["id,K\nS1,4.0\nS2,3.9\nS3,4.7\nControl,4.2", "id,K\n1,4.0\n2,3.9\n3,4.7\nControl,4.2"],
     );
-    assert_read(&[1234.0, 4.0, 3.9, 4.7], &["id,value\nLot,1234\nAnn,4.0\nBob,3.9\nEve,4.7"]);
+    assert_read(
+        &[1234.0, 4.0, 3.9, 4.7],
+        &[
+            "ID,K\nLot,1234\nAnn,4.0\nBob,3.9\nEve,4.7",
+            "town,rain\nLeeds,1234\nYork,4.0\nBath,3.9\nEly,4.7",
+        ],
+    );
     assert_refused(&[
         ("Lot,1234\nAnn,4.0\nBob,3.9\nEve,4.7", "line 1 may be a setting"),
         ("Operator,Ann\nTemp,21.5\nS1,4.0\nS2,3.9\nS3,4.7", "line 2 may be a setting"),
@@ -342,6 +349,9 @@ fn statistics_are_no_readings() {
         ("4.0\n3.9\n4.7\n4.2\n0.436", "line 4"),
         ("id,K\nS1,4.0\nS2,3.9\nS3,4.1\nS4,4.0\nS5,4.1\nBias,0.5", "line 7"),
         ("4.0\n3.9\n4.7\n\n4.2", "line 5"),
+        ("who,K\nAnn,4.0\nBob,3.9\nEve,4.7\nSD,0.44", "line 5"),
+        ("who,K\nAnn,4.0\nBob,3.9\nEve,4.7\nMean of all,4.2", "line 5"),
+        ("id,K\nA,4.0\nB,3.9\nC,4.7\nMW,4.2", "line 5"),
     ]);
     let text = "run,rep,K\n1,a,4.1\n1,b,3.9\n,Avg,4.0\n2,a,4.3\n2,b,<4.5\n,Avg,4.4";
     let data = Table::from_text(text)

@@ -1,4 +1,4 @@
-//! One workbook in both formats: a sheet of notes, and two tables.
+//! One workbook in both formats, with a sheet of notes and two tables, and one with gaps.
 
 use bayeslet_input::{Domain, Error, Query, Reading, Table};
 
@@ -25,4 +25,11 @@ fn a_sheet_reads_as_its_table_does() {
         let cut_short = Table::from_reader(&book[..book.len() / 2]).unwrap();
         assert!(matches!(cut_short.read(&query), Err(Error::Workbook(_))));
     }
+}
+
+#[test]
+fn an_empty_cell_at_the_end_of_a_row_is_a_missing_value() {
+    let table = Table::from_reader(&include_bytes!("gap.xlsx")[..]).unwrap();
+    let data = table.read(&Query::new().readings(None, Domain::Real)).unwrap();
+    assert_eq!((&data.numbers[0].values[..], data.record.skipped), (&[4.0, 3.9, 4.7][..], 2));
 }
