@@ -131,8 +131,8 @@ pub fn rough_ln(x: f32) -> f32 {
     }
 }
 
-/// Half a float's bits and half those of 1 make a root that is up to 6% high. This is by how many 16s, at
-/// 32 steps from 2 to 8.
+/// micromath's root is the mean of a float's bits and those of 1, which is up to 6% high. This is by how
+/// many 16s, at 32 steps from 2 to 8.
 static EXCESSES: [u16; 33] = {
     let (mut table, mut j) = ([0; 33], 0);
     while j < table.len() {
@@ -141,13 +141,13 @@ static EXCESSES: [u16; 33] = {
         while rounds < 6 {
             (root, rounds) = (0.5 * (root + x / root), rounds + 1);
         }
-        table[j] = ((rough_root(x.to_bits()) - root.to_bits()) / 16) as u16;
+        table[j] = ((x.to_bits().midpoint(1_f32.to_bits()) - root.to_bits()) / 16) as u16;
         j += 1;
     }
     table
 };
 
-/// The square root: a guess between two from a table, and one of Heron's steps.
+/// The square root: micromath's guess, mended from a table, and one of Heron's steps.
 #[inline(never)]
 pub fn sqrt(x: f32) -> f32 {
     let bits = x.to_bits();
@@ -157,12 +157,8 @@ pub fn sqrt(x: f32) -> f32 {
     keep_the_branch();
     let (j, beyond) = ((bits >> 19 & 31) as usize, bits >> 9 & 1023);
     let excess = u32::from(EXCESSES[j]) * (1024 - beyond) + u32::from(EXCESSES[j + 1]) * beyond;
-    let guess = f32::from_bits(rough_root(bits) - excess / 64);
+    let guess = f32::from_bits(micromath::F32(x).sqrt().0.to_bits() - excess / 64);
     0.5 * (guess + x / guess)
-}
-
-const fn rough_root(bits: u32) -> u32 {
-    bits / 2 + 1_f32.to_bits() / 2
 }
 
 #[cold]
