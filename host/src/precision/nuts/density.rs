@@ -186,7 +186,11 @@ impl<'a> Density<'a> {
             });
             let sum: Dual = weights.clone().map(|(weight, runs)| weight * runs).sum();
             let squares: Dual = weights.map(|(weight, runs)| weight.squared() * runs).sum();
-            ln_prior += (free / variance_of_mean * (sum - squares / sum)).ln();
+            // A variance that may not be negative gets about that side's probability near zero.
+            let negative =
+                if self.is_ordered { 3.0 / (self.means.count - 1.0).sqrt() } else { 0.0 };
+            ln_prior +=
+                (free / variance_of_mean).ln() / (1.0 + negative) + (sum - squares / sum).ln();
         }
         if self.kind != Kind::Specimens {
             let ln_prior_of_mu;

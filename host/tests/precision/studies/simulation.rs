@@ -1,5 +1,6 @@
 //! Error rates on simulated studies. `-- --ignored --nocapture table_of` prints the long forms.
 
+use bayeslet::input::Reading;
 use bayeslet::precision::study::{self, Design, Error, Factor, Options, Study};
 use bayeslet::precision::{self, Limit, Name, Verdict};
 use bayeslet::{FlagKind, Summary};
@@ -304,5 +305,34 @@ fn table_of_verifications() {
         });
         println!("at {better} of the claims, two passes and each verified: {rates:.1?}");
         assert_honest(&rates[1..], &[], 2000);
+    }
+}
+
+/// With no run effect, a between-run variance that may not be negative could make the total too high.
+#[test]
+#[ignore = "the long form, for the docs"]
+fn table_of_censored_runs() {
+    for (runs, replicates, between) in [(2, 3, 0.0), (3, 3, 0.0), (5, 2, 0.0), (3, 3, 1.0)] {
+        let total = f64::hypot(1.0, between);
+        let covered = rates(300, |rng| {
+            let means: Vec<f64> = (0..runs).map(|_| between * normal(rng)).collect();
+            let reading = |at: usize| match means[at / replicates] + normal(rng) {
+                value if value < -0.8 * total => Reading::Below(-0.8 * total),
+                value => Reading::Value(value),
+            };
+            let readings: Vec<Reading> = (0..runs * replicates).map(reading).collect();
+            let run = Factor::new("run", (0..readings.len()).map(|at| at / replicates));
+            let study = Study::new(readings, Design::Nested { site: None, runs: vec![run] });
+            let answer = study.and_then(|study| study::analyse(&study, &Options::default()));
+            let covered = |name, truth| {
+                let estimate =
+                    |answer: &study::Answer| answer.analysis.estimate(&name).unwrap().summary;
+                answer.as_ref().map_or(0.0, |answer| covers(&estimate(answer), truth))
+            };
+            [covered(Name::Sigma, 1.0), covered(Name::WithinLab, total), f64::from(answer.is_ok())]
+        });
+        let covered = [0, 1].map(|at| 100.0 * covered[at] / covered[2]);
+        println!("{runs} x {replicates}, between {between}: {covered:.1?}");
+        assert_honest(&covered, &[], 300);
     }
 }
