@@ -12,11 +12,11 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use rand::{RngExt, SeedableRng};
-use rand_distr::StandardNormal;
+use rand_distr::{Poisson, StandardNormal};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 /// An input is named `KIND-ROWS.csv`, and is made when first needed.
-const COMMANDS: [&str; 35] = [
+const COMMANDS: [&str; 40] = [
     "precision readings-6.csv",
     "precision readings-6.csv --limit 0.3 --report out.html",
     "precision readings-6.csv --resolution 0.01",
@@ -37,8 +37,13 @@ const COMMANDS: [&str; 35] = [
     "deconvolve effects-1500.csv",
     "deconvolve effects-1500.csv --units out.csv --save-draws draws.csv --report out.html",
     "deconvolve effects-1500.csv --prior gp --bins -3:6:300",
+    "deconvolve effects-1500.csv --prior gp --method nuts --bins -3:6:150",
+    "deconvolve effects-1500.csv --prior gp --method nuts --bins -3:6:300",
+    "deconvolve effects-1500.csv --prior gp --method nuts --bins -3:6:600",
     "deconvolve effects-20000.csv",
     "deconvolve effects-20000.csv --df 2 --units out.csv",
+    "deconvolve groups-300000.csv --unit device --units out.csv",
+    "deconvolve counts-100000.csv --count events --exposure hours --units out.csv",
     "deconvolve effects-1000000.csv --method npmle --bins -3:6:100",
     "deconvolve commas-1000000.csv --method npmle --bins -3:6:100",
     "deconvolve effects-1000000.csv --method npmle --bins -3:6:100 --units out.csv",
@@ -61,6 +66,7 @@ fn write_input(path: &Path, kind: &str, rows: usize) -> io::Result<()> {
         "effects" => writeln!(file, "estimate,se")?,
         "commas" => writeln!(file, "estimate;se")?,
         "groups" => writeln!(file, "device,value")?,
+        "counts" => writeln!(file, "events,hours")?,
         _ => {}
     }
     let (mut offset, mut sigma) = (0.0, 0.0);
@@ -77,6 +83,11 @@ fn write_input(path: &Path, kind: &str, rows: usize) -> io::Result<()> {
             "censored" if noise < -1.0 => writeln!(file, "<0.37"),
             "censored" => writeln!(file, "{:.4}", noise.exp()),
             "groups" => writeln!(file, "D{},{:.4}", row / 4, 4.0 + offset + sigma * noise),
+            "counts" => {
+                let mean = 10.0 * se * (0.5 * first).exp();
+                let events = rng.sample(Poisson::new(mean).expect("the mean is above zero"));
+                writeln!(file, "{events},{:.2}", 10.0 * se)
+            }
             "effects" => writeln!(file, "{estimate},{se}"),
             "commas" => writeln!(file, "{}", format!("{estimate};{se}").replace('.', ",")),
             _ => {

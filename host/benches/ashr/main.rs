@@ -22,7 +22,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 /// standard errors), and the samples.
 type Case = (&'static str, &'static str, f64, usize, usize, u64);
 
-const CASES: [Case; 17] = [
+const CASES: [Case; 19] = [
     ("accuracy", "large", 0.95, 200, 0, 60),
     ("accuracy", "large", 0.8, 200, 0, 30),
     ("accuracy", "spiky", 0.8, 200, 0, 60),
@@ -36,9 +36,11 @@ const CASES: [Case; 17] = [
     ("speed", "spike", 0.0, 5000, 0, 5),
     ("speed", "large", 0.9, 5000, 0, 5),
     ("speed", "three-groups", 0.0, 5000, 0, 5),
+    ("speed", "lopsided", 0.3, 5000, 0, 5),
     ("speed", "spike", 0.0, 100_000, 0, 1),
     ("speed", "large", 0.9, 100_000, 0, 1),
     ("speed", "three-groups", 0.0, 100_000, 0, 1),
+    ("speed", "lopsided", 0.3, 100_000, 0, 1),
     ("alone", "spike", 0.0, 1_000_000, 0, 1),
 ];
 
