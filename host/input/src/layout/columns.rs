@@ -62,10 +62,9 @@ impl Layout {
     pub fn reading_column(&self, taken: &[usize]) -> Result<usize, Error> {
         let is_named = |column: &Profile| column.name.as_deref().is_some_and(words::names_readings);
         let (all, named) = (self.those(taken, |_| true), self.those(taken, is_named));
-        let measured = self.those(taken, |column| {
-            column.role == Role::Numbers
-                && (!column.is_aside || named.is_empty() || is_named(column))
-        });
+        let has_main = named.iter().any(|&at| !self.columns[at].is_aside);
+        let measured = self
+            .those(taken, |column| column.role == Role::Numbers && !(column.is_aside && has_main));
         let others = self.those(taken, |column| matches!(column.role, Role::Rising | Role::Empty));
         let is_spoilt =
             |at: usize| !matches!(self.columns[at].role.kind(), Kind::Index | Kind::Numbers);

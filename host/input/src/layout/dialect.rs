@@ -154,7 +154,7 @@ fn choose_comma<'a>(commas: &Guess<'a>, decimals: &Guess<'a>) -> Guess<'a> {
 /// The numbers with a comma, each split there.
 fn with_commas<'a>(guess: &Guess<'a>) -> impl Iterator<Item = (&'a str, &'a str)> {
     let numbers = guess.rows.iter().flat_map(|row| row.numeric.iter().map(|&at| row.cell(at)));
-    numbers.filter_map(|cell| cell.split_once(','))
+    numbers.filter_map(|cell| cell.trim_end_matches(',').split_once(','))
 }
 
 /// Whether `1,98` may be an ID and a reading, or two readings, instead of 1.98.

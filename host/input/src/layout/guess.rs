@@ -37,7 +37,16 @@ impl<'a> Guess<'a> {
         let from = named.or_else(|| header::below_settings(&rows)).map_or(0, |at| at + 1);
         let shape = Shape::of(&rows[from..]);
         let first = (from..rows.len()).find(|&at| shape.fits(&rows[at])).unwrap_or(rows.len());
-        let is_spoilt = |at: &usize| header::is_spoilt_row(&rows[..=*at], &shape);
+        // Such a row has too many words to fit, but its last number is like the others.
+        let is_partial = |row: &Row| {
+            let data = &rows[first..];
+            row.cells.len() == shape.width
+                && row.numeric.last() > Some(&1)
+                && !row.is_far_from(data)
+                && !row.is_spelt_unlike(data)
+        };
+        let is_spoilt =
+            |&at: &usize| is_partial(&rows[at]) || header::is_spoilt_row(&rows[..=at], &shape);
         let mut start = (0..first).rev().take_while(is_spoilt).last().unwrap_or(first);
         let mut guess = Self { dialect, is_named: named.is_some(), ..Self::default() };
         if let Some(at) = named.or_else(|| header::above(&rows[..start], &shape, dialect.separator))

@@ -93,7 +93,7 @@ impl<'a> Row<'a> {
             return true;
         };
         let spread = median(column().map(|other| (other - middle).abs())).unwrap_or(0.0);
-        (value - middle).abs() > (10.0 * spread).max(0.1 * middle.abs())
+        (value - middle).abs() > (10.0 * spread).max(0.05 * middle.abs())
     }
 
     /// Whether its last number has other decimals than any in the same column of `rows`.

@@ -268,6 +268,7 @@ fn short_glued_and_shared_labels() {
         ("sensor = 512 output = 127\nsensor = 514 output = 128", "several labels"),
         ("08:00 21.5 C\n08:01 70.7 F\n08:02 21.6 C", "line 2 has the unit \"F\""),
         ("Sample 1,98\nSample 2,97\nSample 3,99", "two ways"),
+        ("Run 12,\nSample 1,98\nSample 2,97\nSample 3,99", "two ways"),
     ]);
 }
 
