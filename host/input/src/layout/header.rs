@@ -99,7 +99,8 @@ pub(super) fn is_spoilt_row(rows: &[Row], shape: &Shape) -> bool {
     if shape.width > 1 && row.cells.iter().all(is_dash) || names_readings(row) {
         return false;
     }
-    let is_timed = row.label >= Class::Stamp && row.label == shape.label && row.cells.len() > 1;
+    let is_timed =
+        row.label >= Class::Stamp && row.label == shape.label && row.cells.len() > row.margin + 1;
     let is_filled = shape.numbers(row).any(|cell| !cell.is_empty());
     let is_spoilt = is_filled && shape.numbers(row).all(words::is_spoilt);
     // Otherwise only a header above it tells that it is not the header itself.
@@ -154,7 +155,7 @@ pub(super) fn is_numbered(top: &Row, data: &[Row], shape: &Shape) -> Option<bool
         let has_corner = data.iter().all(|row| row.label != top.label && row.label != Class::Empty);
         let is_blank = top.name().is_empty();
         let is_counted = (counts(0) || counts(1)) && (has_fractions || is_blank);
-        let is_long = is_blank || top.numeric.len() > 1;
+        let is_long = is_blank || top.numeric.len() > 1 && !words::names_specimen(top.name());
         return Some(has_corner && is_long && (is_counted || top.is_far_from(data)));
     }
     let is_unlike = cells().all(|cell| cell.contains(['.', ',', 'e']))

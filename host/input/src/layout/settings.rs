@@ -37,7 +37,8 @@ impl Signs {
             return Self { names: SURE * usize::from(top.is_empty()), ..Self::default() };
         };
         // Two rows are too few to show what the numbers are like.
-        let stands_out = data.len() > 2 && (last.is_far_from(data) || last.is_spelt_unlike(data));
+        let is_shown = data.iter().filter(|row| row.has_number()).count() > 2;
+        let stands_out = is_shown && (last.is_far_from(data) || last.is_spelt_unlike(data));
         let is_foot = words::names_statistic(first.name()) == Some(true);
         if !(stands_out || is_named_apart(last, shape))
             || is_foot

@@ -164,7 +164,7 @@ pub(super) fn find(odd: &[Odd], values: &[f64], width: usize) -> Result<Vec<usiz
             || equals && (is_named || is_strange && has_label && (recurs || is_foot && to_end > 1))
             || is_named && !recurs && (is_plain && breaks.is_some() || is_strange && is_foot);
         let is_open = is_plain && (is_strange || to_end <= 8)
-            || equals && (is_foot && !recurs || breaks.is_some() && (is_foot || recurs))
+            || equals && if recurs { breaks.is_some() } else { is_foot }
             || breaks.is_some() && is_foot && !recurs && (is_strange || is_named || is_far);
         match () {
             // It takes two rows to make a statistic.
