@@ -7,7 +7,7 @@
 #include "effects.h"
 #include "sweep.h"
 
-enum { READINGS = 6, BINS = 70, ATOMS = 16 };
+enum { READINGS = 6, BINS = 70, ATOMS = 16, COUNTS = 256 };
 
 static const float inputs_potassium[READINGS] = {4.0f, 3.9f, 4.0f, 4.0f, 4.7f, 4.2f};
 static const float inputs_runs[5][5] = {
@@ -21,6 +21,10 @@ static const BayesletModel default_model = {0};
 
 static BayesletReadings readings;
 static uint8_t page[BAYESLET_READINGS_BYTES];
+/* White noise with an SD of 3. Like the Rust images' input, it does not count as RAM. */
+static const int32_t *counts;
+/* How many readings share the ticks. */
+static uint32_t share = 1;
 
 static float succeeded(BayesletStatus status) { return status == BAYESLET_STATUS_OK ? 1.0f : 0.0f; }
 
@@ -34,6 +38,32 @@ static void summarise(const float *values, size_t count) {
 float empty(void) { return 0; }
 
 float push(void) { return succeeded(bayeslet_readings_push(&readings, 4.2f)); }
+
+float push_block(void) {
+    share = COUNTS;
+    return succeeded(bayeslet_readings_push_block(&readings, counts, COUNTS));
+}
+
+float selftest(void) {
+    static const BayesletCriteria criteria = {.limit = 5.0f, .step = 1.0f, .high_rail = 4095.0f};
+    BayesletSelfTest test;
+    BayesletTestOutcome outcome = {.verdict = BAYESLET_VERDICT_UNDECIDED};
+    bayeslet_selftest_init(&test, &criteria);
+    for (share = 0; share < COUNTS && outcome.verdict == BAYESLET_VERDICT_UNDECIDED; share++) {
+        bayeslet_selftest_push_count(&test, counts[share], &outcome);
+    }
+    return outcome.verdict == BAYESLET_VERDICT_PASS ? 1.0f : 0.0f;
+}
+
+float monitor(void) {
+    BayesletMonitor watching;
+    BayesletFault alarm = BAYESLET_FAULT_NONE;
+    bayeslet_monitor_init(&watching, 5.0f, 1.0f);
+    for (share = 0; share < COUNTS && alarm == BAYESLET_FAULT_NONE; share++) {
+        bayeslet_monitor_push_count(&watching, counts[share], &alarm);
+    }
+    return share == COUNTS ? 1.0f : 0.0f;
+}
 
 float sigma(void) {
     BayesletSummary answer = {0};
@@ -116,6 +146,15 @@ float npmle_stream(void) {
     return outcome.progress == BAYESLET_PROGRESS_CONVERGED ? unit.mean : 0;
 }
 
+float population(void) {
+    static const BayesletPart parts[] = {
+        {0.6f, 0.0f, 0.3f}, {0.25f, 2.0f, 0.3f}, {0.15f, 3.2f, 0.3f}};
+    static const BayesletPopulation known = {parts, 3, 0.6f};
+    BayesletShrunk unit = {0};
+    bayeslet_population_shrink(&known, 1.5f, 1.0f, 0.95f, &unit);
+    return unit.mean;
+}
+
 float save(void) {
     size_t length;
     return succeeded(bayeslet_readings_save(&readings, page, sizeof page, &length));
@@ -195,6 +234,19 @@ int main(void) {
     if (operation == restore) {
         save();
     }
+    int32_t noise[COUNTS];
+    if (operation == push_block || operation == selftest || operation == monitor) {
+        Case input = case_new(0);
+        input.sigma = 3.0f;
+        for (size_t i = 0; i < COUNTS; i++) {
+            noise[i] = (int32_t)case_reading(&input, 0);
+        }
+        counts = noise;
+    }
+    if (operation == push_block) {
+        summarise(NULL, 0);
+        push_block();
+    }
 
     static const uint32_t paint = 0xa5c396f1;
     float (*volatile const hidden)(void) = operation;
@@ -215,7 +267,8 @@ int main(void) {
         uint32_t ticks, ram_bytes;
         float answer;
         uint32_t share;
-    } cost = {longest > 0 ? longest : ticks, (uint32_t)(top - word) * sizeof *word, answer, 1};
+    } cost = {longest > 0 ? longest : ticks, (uint32_t)(top - word) * sizeof *word, answer, share};
     board_write(&cost, sizeof cost);
+    counts = NULL;
     return 0;
 }

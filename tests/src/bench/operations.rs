@@ -126,6 +126,9 @@ pub const OPERATIONS: &[Operation] = &[
     Operation::new("frame", 1.0, 0.0),
     Operation::new("load-prior", -4.0, 0.0),
     Operation::new("c-push", 1.0, 0.0),
+    Operation::new("c-push-block", 1.0, 0.0).within(60, 4 * KB),
+    Operation::new("c-selftest", 1.0, 0.0),
+    Operation::new("c-monitor", 1.0, 0.0),
     Operation::new("c-sigma", 0.404_392, 1e-3).swept_by("c-sweep-sigma").at_worst(30_000, 4 * KB),
     Operation::new("c-report", 5.119_372, 9e-3)
         .swept_by("c-sweep-report")
@@ -138,6 +141,7 @@ pub const OPERATIONS: &[Operation] = &[
         .at_worst(1_000_000, 4 * KB + RUNS),
     Operation::new("c-npmle", -2786.899, 0.02),
     Operation::new("c-npmle-stream", 1.1567, 0.01).within(4_500_000, 10 * KB),
+    Operation::new("c-population", 1.2277, 1e-3),
     Operation::new("c-save", 1.0, 0.0),
     Operation::new("c-restore", 1.0, 0.0).within(15_000, 4 * KB),
     Operation::new("c-frame", 1.0, 0.0),
