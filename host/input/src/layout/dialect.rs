@@ -138,7 +138,8 @@ fn choose_comma<'a>(commas: &Guess<'a>, decimals: &Guess<'a>) -> Guess<'a> {
     // `Potassium, mmol/L` has a space after its comma, which the rows lack.
     let is_one_name = |name: &&&str| is_one_column && (name.contains(", ") || !name.contains(','));
     let name = decimals.names().first().filter(is_one_name);
-    let is_headed = decimals.header_fits() && decimals.is_plain;
+    let is_headed =
+        decimals.header_fits() && decimals.is_plain && !decimals.names().concat().contains(',');
     let fits_better = is_one_column && decimals.support > commas.support || is_headed;
     match commas.dialect.mark {
         mark if mark == Some(DecimalMark::Comma) || fits_better => decimals.clone(),

@@ -106,6 +106,7 @@ fn signs_and_thousands_are_read_where_the_file_shows_what_they_are() {
         ("value\n1\u{a0}234,5\n1'250", vec![1234.5, 1250.0]),
         ("sample,value\nS 1,140\nS 2,139", vec![140.0, 139.0]),
         ("run,value\n1,98\n2,97", vec![98.0, 97.0]),
+        ("Sample ID,K\nSample 1,98\nSample 2,97", vec![98.0, 97.0]),
         ("4.0", vec![4.0]),
     ] {
         assert_eq!(numbers(text), Ok(expected), "{text:?}");
