@@ -55,6 +55,10 @@ pub(super) fn curves(
         (2f64.ln(), 0.5),
     ];
 
+    // The levels are estimates too, and the knee is mostly the prior's. That costs two degrees of freedom.
+    let all = Scatter::pooled(specimens);
+    let worth = all.df / (all.df + 2.0);
+
     // The coordinates are ln SD at both ends in the readings' unit, ln c and ln q.
     let density = |position: &[f64]| {
         let (rise, ln_knee, sharpness) =
@@ -69,13 +73,12 @@ pub(super) fn curves(
         }
         for (ln_level, blur, Scatter { squares, df, .. }) in &bands {
             let variance = (2.0 * curve.ln_sd(*ln_level)).exp() + blur;
-            deviance += df * variance.ln() + squares / variance;
+            deviance += worth * (df * variance.ln() + squares / variance);
         }
         // As for one sigma, the prior falls off where the rounding hides the SD.
         let hidden = blur(ends[1], model) / curve.sd(ends[1]).powi(2);
         (-0.5 * deviance - hidden.ln_1p(), curve)
     };
-    let all = Scatter::pooled(specimens);
     let end = |third: &[Scatter]| {
         let Scatter { level, squares, df } = Scatter::pooled(third);
         let sd = (squares / df).max(1e-6 * all.squares / all.df).sqrt();
