@@ -33,14 +33,12 @@ fn read(table: &Table, request: u8, label: &str) -> Result<(), Error> {
                 .unwrap();
         }
         5 => {
-            let (matrix, _) = table.read_matrix()?;
+            let matrix = table.matrix()?;
             assert_eq!(matrix.values.len() % matrix.columns, 0);
             assert!(matrix.values.iter().all(|&value| value >= 0.0 && value.is_finite()));
         }
         6 => assert!(table.weights()?.iter().all(|&weight| weight >= 0.0)),
-        _ => assert!(
-            table.read_spreads(&["device"])?.0.rows.iter().all(|row| row.n > 0 && row.sd >= 0.0)
-        ),
+        _ => assert!(table.spreads(&["device"])?.rows.iter().all(|row| row.n > 0 && row.sd >= 0.0)),
     }
     Ok(())
 }

@@ -1,5 +1,7 @@
 //! The commonest queries, ready made.
 
+use std::io::Write;
+
 use crate::layout::Hints;
 use crate::scan::Scan;
 use crate::text::units;
@@ -56,6 +58,8 @@ pub struct Matrix {
     pub values: Vec<f64>,
     /// The number of columns.
     pub columns: usize,
+    /// What was read, and from which lines.
+    pub record: Record,
 }
 
 /// One row for each device, with its count of readings and their SD.
@@ -65,6 +69,8 @@ pub struct Spreads {
     pub rows: Vec<Spread>,
     /// How many rows were skipped for an empty or `NA` cell.
     pub skipped: usize,
+    /// What was read, and from which lines.
+    pub record: Record,
 }
 
 /// The scatter of one device's readings.
@@ -86,10 +92,25 @@ impl Table {
 
     /// Reads a column of estimates and one of their standard errors.
     pub fn estimates(&self, estimate: &str, se: &str) -> Result<Estimates, Error> {
-        let query = Query::new().number(estimate, Domain::Real).number(se, Domain::Positive);
-        let Data { mut numbers, record, .. } = self.read(&query)?;
+        let Data { mut numbers, record, .. } = self.read_estimates([estimate, se])?;
         let (standard_errors, estimates) = (numbers.remove(1).values, numbers.remove(0).values);
         Ok(Estimates { estimates, standard_errors, skipped: record.skipped })
+    }
+
+    /// Writes the table with results for the units that [`estimates`](Self::estimates) gives, as
+    /// [`write_extended`](Self::write_extended) does.
+    pub fn write_with_columns<const N: usize>(
+        &self,
+        columns: [&str; 2],
+        names: [&str; N],
+        values: impl IntoIterator<Item = [f64; N]>,
+        output: impl Write,
+    ) -> Result<(), Error> {
+        self.write_extended(&self.read_estimates(columns)?.record, &names, values, output)
+    }
+
+    fn read_estimates(&self, [estimate, se]: [&str; 2]) -> Result<Data, Error> {
+        self.read(&Query::new().number(estimate, Domain::Real).number(se, Domain::Positive))
     }
 
     /// Reads the only numeric column as weights, none of them negative or missing.
@@ -104,18 +125,18 @@ impl Table {
     }
 
     /// Reads the whole table as a matrix, but for a header and the names of the rows.
-    pub fn read_matrix(&self) -> Result<(Matrix, Record), Error> {
+    pub fn matrix(&self) -> Result<Matrix, Error> {
         let layout = self.layout(&Hints::default())?;
         if self.text()?.lines.saturating_mul(layout.columns.len() as u64) > MAX_CELLS {
             return Err(Error::TooManyCells);
         }
         let numbers = layout.matrix_columns().map(|column| (column, Domain::NonNegative)).collect();
         let (rows, _) = self.run(&mut Scan { numbers, ..self.scan(&layout, Gaps::Refuse) })?;
-        Ok((Matrix { values: rows.values, columns: rows.record.columns.len() }, rows.record))
+        Ok(Matrix { values: rows.values, columns: rows.record.columns.len(), record: rows.record })
     }
 
     /// Reads the columns `n` and `sd`, and the labels in `devices` if any are named.
-    pub fn read_spreads(&self, devices: &[&str]) -> Result<(Spreads, Record), Error> {
+    pub fn spreads(&self, devices: &[&str]) -> Result<Spreads, Error> {
         let query = Query::new().number("n", Domain::Count).number("sd", Domain::NonNegative);
         let Data { numbers, labels, record, .. } = self.read(&query.labels(devices))?;
         let groups = Groups::join_all(labels);
@@ -134,6 +155,6 @@ impl Table {
         let (counts, sds) = (&numbers[0].values, &numbers[1].values);
         let rows =
             (0..record.rows).map(|row| Spread { id: id(row), n: counts[row] as u32, sd: sds[row] });
-        Ok((Spreads { rows: rows.collect(), skipped: record.skipped }, record))
+        Ok(Spreads { rows: rows.collect(), skipped: record.skipped, record })
     }
 }

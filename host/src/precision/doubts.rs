@@ -30,7 +30,8 @@ impl<'a> Findings<'a> {
             || {
                 let values = is_in_order.then(|| sample.on_scale(options.log))?;
                 let step = f64::from(device.series.watch().step());
-                NoiseChange::find(&values, if options.log { step / values[0].exp() } else { step })
+                let first = sample.readings.first()?.number();
+                NoiseChange::find(values, if options.log { step / first } else { step })
             },
         );
         Self { conflict, outliers, change, doubts, is_repeats, device, options }

@@ -149,7 +149,8 @@ pub(crate) fn by_both_noise_models(
     if !(is_steady && core.classical.is_some_and(is_fine)) {
         return Ok(None);
     }
-    let host = nuts::run(&nuts::Serial::new(&stretch.on_scale(log)), core.n, &options)?;
+    let values: Vec<f64> = stretch.on_scale(log).collect();
+    let host = nuts::run(&nuts::Serial::new(&values), core.n, &options)?;
     Ok(Some([core, host.analysis]))
 }
 

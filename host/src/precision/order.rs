@@ -50,38 +50,40 @@ pub struct NoiseChange {
 
 impl NoiseChange {
     /// The likeliest change in variance, if it is beyond chance. `step` is the display's, or zero.
-    pub(super) fn find(values: &[f64], step: f64) -> Option<Self> {
+    pub(super) fn find(
+        values: impl ExactSizeIterator<Item = f64> + Clone,
+        step: f64,
+    ) -> Option<Self> {
         let count = values.len();
-        let (squares, lag_1) = (count >= 3 * SHORTEST).then(|| shocks(values, step))?;
-        let (total, n) = (squares.iter().sum::<f64>(), count as f64);
-        let stride = count.div_ceil(5000);
-        let sums = squares.chunks(stride).scan((0, 0.0), |(place, sum), chunk| {
-            (*place, *sum) = (*place + chunk.len(), *sum + chunk.iter().sum::<f64>());
-            Some((*place, *sum))
-        });
-        let deviance = |(place, sum): (usize, f64)| {
+        let (squares, lag_1) = (count >= 3 * SHORTEST).then(|| shocks(values.clone(), step))?;
+        // Up to each place that is tried: the sum of the squares, and that of their squares.
+        let (stride, mut sums) = (count.div_ceil(5000), Vec::new());
+        let (mut squares, mut so_far) = (squares, [0.0; 2]);
+        for place in (stride..count).step_by(stride).chain([count]) {
+            let add =
+                |[sum, fourths]: [f64; 2], square: f64| [sum + square, fourths + square * square];
+            so_far = squares.by_ref().take(stride).fold(so_far, add);
+            sums.push((place, so_far));
+        }
+        let ([total, fourths], n) = (so_far, count as f64);
+        let deviance = |&(place, [sum, _]): &(usize, [f64; 2])| {
             let part = |count: f64, sum: f64| count * (total / n * count / sum).ln();
-            (place, part(place as f64, sum) + part(n - place as f64, total - sum))
+            part(place as f64, sum) + part(n - place as f64, total - sum)
         };
-        let inside = sums.filter(|(place, _)| (SHORTEST..=count - SHORTEST).contains(place));
-        let deviances: Vec<(usize, f64)> = inside.map(deviance).collect();
-        let &(place, _) = deviances.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
+        sums.retain(|(place, _)| (SHORTEST..=count - SHORTEST).contains(place));
+        let &(place, before) = sums.iter().max_by(|a, b| deviance(a).total_cmp(&deviance(b)))?;
         // Normal squares have a relative variance of 2. Heavier tails make the deviance larger by chance.
-        let relative = |part: &[f64]| {
-            let Moments { mean, squares, .. } = part.iter().copied().collect();
-            squares / (mean * mean)
-        };
-        let (before, after) = squares.split_at(place);
-        let tails = ((relative(before) + relative(after)) / (2.0 * n)).max(1.0);
+        let relative =
+            |count: f64, [sum, fourths]: [f64; 2]| fourths * (count / sum).powi(2) - count;
+        let after = relative(n - place as f64, [total - before[0], fourths - before[1]]);
+        let tails = ((relative(place as f64, before) + after) / (2.0 * n)).max(1.0);
         // A moving average uses each shock twice, as it enters and as it leaves: 1 + 2 (1/2)^2.
         let chance = tails * (1.0 + 0.5 * lag_1 * lag_1);
-        let ratios = deviances.iter().map(|(_, deviance)| (0.5 * deviance / chance).exp());
-        (ratios.sum::<f64>() / deviances.len() as f64 > EVIDENCE).then(|| {
-            let sd = |part: &[f64]| {
-                let Moments { count, squares, .. } = part.iter().copied().collect();
-                (squares / (count - 1.0)).sqrt()
-            };
-            let (before, after) = (sd(&values[..place]), sd(&values[place..]));
+        let ratios = sums.iter().map(|at| (0.5 * deviance(at) / chance).exp());
+        (ratios.sum::<f64>() / sums.len() as f64 > EVIDENCE).then(|| {
+            let sd = |Moments { count, squares, .. }| (squares / (count - 1.0)).sqrt();
+            let (before, after) =
+                (sd(values.clone().take(place).collect()), sd(values.skip(place).collect()));
             Self { reading: place + 1, line: place as u64 + 1, before, after }
         })
     }
@@ -89,32 +91,34 @@ impl NoiseChange {
 
 /// The squares of what each reading adds to the one before it, and the two's correlation. The
 /// largest few are cut down, so that a glitch is no change.
-fn shocks(values: &[f64], step: f64) -> (Vec<f64>, f64) {
-    let steps = values.windows(2).map(|pair| (pair[1] - pair[0]).abs());
-    let (reach, start) = (4.0 * quantile(steps, 0.75), values.iter().take(WINDOW).copied());
-    let mut mean = quantile(start, 0.5);
-    let follow = |&value: &f64| {
-        let deviation = value - mean;
-        mean += deviation.clamp(-reach, reach) / WINDOW as f64;
-        deviation
-    };
-    let mut shocks: Vec<f64> = values.iter().map(follow).collect();
-    let squares: f64 = shocks.iter().map(|deviation| deviation * deviation).sum();
-    let lag_1 = shocks.windows(2).map(|pair| pair[0] * pair[1]).sum::<f64>() / squares;
-    let floor = step * step / 12.0 + 1e-12 * squares / values.len() as f64;
-    let mut before = shocks[0];
-    for shock in &mut shocks {
-        *shock = (*shock - lag_1 * std::mem::replace(&mut before, *shock)).powi(2) + floor;
-    }
-    let ceiling =
-        quantile(shocks.iter().copied(), f64::min(0.99, 1.0 - 2.0 / (values.len() - 1) as f64));
-    shocks.iter_mut().for_each(|shock| *shock = shock.min(ceiling));
-    (shocks, lag_1)
+fn shocks(
+    values: impl ExactSizeIterator<Item = f64> + Clone,
+    step: f64,
+) -> (impl Iterator<Item = f64>, f64) {
+    let (count, pairs) = (values.len(), values.clone().zip(values.clone().skip(1)));
+    let reach = 4.0 * quantile(pairs.map(|(before, value)| (value - before).abs()), 0.75);
+    let start = quantile(values.clone().take(WINDOW), 0.5);
+    // Each deviation from the running mean, after the one before it.
+    let deviations = values.scan((start, None), move |(mean, last), value| {
+        let deviation = value - *mean;
+        *mean += deviation.clamp(-reach, reach) / WINDOW as f64;
+        Some((last.replace(deviation), deviation))
+    });
+    let (squares, products) = deviations.clone().fold((0.0, 0.0), |sums, (before, deviation)| {
+        (sums.0 + deviation * deviation, sums.1 + deviation * before.unwrap_or(0.0))
+    });
+    let (lag_1, floor) = (products / squares, step * step / 12.0 + 1e-12 * squares / count as f64);
+    let shocks = deviations.map(move |(before, deviation)| {
+        (deviation - lag_1 * before.unwrap_or(deviation)).powi(2) + floor
+    });
+    let ceiling = quantile(shocks.clone(), f64::min(0.99, 1.0 - 2.0 / (count - 1) as f64));
+    // In this unit, their own squares neither overflow nor vanish.
+    (shocks.map(move |shock| shock.min(ceiling) / ceiling), lag_1)
 }
 
 /// Of at least one value, by an even sample of up to 10,000.
-pub(super) fn quantile(values: impl ExactSizeIterator<Item = f64>, share: f64) -> f64 {
-    let stride = values.len().div_ceil(10_000);
+pub(super) fn quantile(values: impl Iterator<Item = f64>, share: f64) -> f64 {
+    let stride = values.size_hint().1.map_or(1, |count| count.div_ceil(10_000));
     let mut sample: Vec<f64> = values.step_by(stride).collect();
     let place = (share * (sample.len() - 1) as f64).round() as usize;
     *sample.select_nth_unstable_by(place, f64::total_cmp).1

@@ -29,9 +29,9 @@ impl<'a> Sample<'a> {
     }
 
     /// The readings' numbers, or their logarithms.
-    pub(super) fn on_scale(&self, log: bool) -> Vec<f64> {
+    pub(super) fn on_scale(&self, log: bool) -> impl ExactSizeIterator<Item = f64> + Clone {
         let numbers = self.readings.iter().map(|reading| reading.number());
-        numbers.map(|number| if log { number.ln() } else { number }).collect()
+        numbers.map(move |number| if log { number.ln() } else { number })
     }
 
     /// Calls `visit` with the places of each group's readings, in order. Repeats are one group.

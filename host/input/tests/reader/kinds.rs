@@ -305,7 +305,7 @@ fn row_names_indices_and_times_are_no_readings() {
         "gene,a,b,note\nx,0.9,0.1,checked\ny,0.2,0.8,",
     ] {
         assert_eq!(
-            Table::from_text(text).unwrap().read_matrix().unwrap().0.values,
+            Table::from_text(text).unwrap().matrix().unwrap().values,
             [0.9, 0.1, 0.2, 0.8],
             "{text:?}"
         );

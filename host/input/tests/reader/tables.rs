@@ -1,6 +1,6 @@
 //! Tables as people save or type them.
 
-use bayeslet_input::{DecimalMark, Domain, Error, MAX_ROWS, Query, Reading, Select, Table};
+use bayeslet_input::{DecimalMark, Error, MAX_ROWS, Reading, Select, Table};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -242,18 +242,18 @@ fn estimates_matrices_weights_and_spreads() {
     for text in
         ["1,0\n0,1", "a;b\n1;0\n0;1", "\"\",\"V1\",\"V2\"\n\"1\",1,0\n\"2\",0,1", "1 0\n0 1"]
     {
-        let matrix = table(text).read_matrix().unwrap().0;
+        let matrix = table(text).matrix().unwrap();
         assert_eq!((matrix.values, matrix.columns), (vec![1.0, 0.0, 0.0, 1.0], 2), "{text:?}");
     }
-    assert_eq!(table("0.5,0.25,1").read_matrix().unwrap().0.columns, 3);
+    assert_eq!(table("0.5,0.25,1").matrix().unwrap().columns, 3);
     for text in ["1,0\n,1", "1,0\n0,-1", "1,0,1\n0,1\n1,1,1", "0,1,2,3\n1,1,1,1"] {
-        assert!(table(text).read_matrix().is_err(), "{text:?}");
+        assert!(table(text).matrix().is_err(), "{text:?}");
     }
     assert_eq!(table("9\n1\n0.5").weights().unwrap(), [9.0, 1.0, 0.5]);
 
-    let spreads = table("Device,N,SD\n007,4,0.5").read_spreads(&["device"]).unwrap().0.rows;
+    let spreads = table("Device,N,SD\n007,4,0.5").spreads(&["device"]).unwrap().rows;
     assert_eq!((&*spreads[0].id, spreads[0].n, spreads[0].sd), ("007", 4, 0.5));
-    assert!(table("device,n,sd\nA,4.5,0.5").read_spreads(&["device"]).is_err());
+    assert!(table("device,n,sd\nA,4.5,0.5").spreads(&["device"]).is_err());
 }
 
 #[test]
@@ -261,9 +261,7 @@ fn a_copy_keeps_the_rows_and_the_dialect_and_text_stays_text() {
     let text = "Title\n\n=id;estimate;sd\n=1+1;-1,5;1\n007;NA;1\n\"a;b\";2;1\n";
     let mut copy = Vec::new();
     let table = Table::from_text(text).unwrap();
-    let query = Query::new().number("estimate", Domain::Real).number("sd", Domain::Positive);
-    let record = table.read(&query).unwrap().record;
-    table.write_extended(&record, &["sd"], [[0.25], [-3.0]], &mut copy).unwrap();
+    table.write_with_columns(["estimate", "sd"], ["sd"], [[0.25], [-3.0]], &mut copy).unwrap();
     assert_eq!(
         String::from_utf8(copy).unwrap(),
         "'=id;estimate;input_sd;sd\n'=1+1;-1,5;1;0,25\n007;NA;1;\n\"a;b\";2;1;-3\n"

@@ -97,8 +97,8 @@ impl Command {
             );
             let devices = self.labels_of_spreads(&input)?;
             let devices: Vec<&str> = devices.iter().map(String::as_str).collect();
-            let (spreads, record) = input.read(|table| table.read_spreads(&devices))?;
-            (Fleet::from_spreads(&spreads, self.scale(), step), Some(record))
+            let spreads = input.read(|table| table.spreads(&devices))?;
+            (Fleet::from_spreads(&spreads, self.scale(), step), Some(spreads.record))
         } else {
             return self.read_readings(&input);
         };

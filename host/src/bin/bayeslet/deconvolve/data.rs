@@ -100,8 +100,8 @@ impl Data {
         let path = self.paths()[0];
         let input = common.open(path)?;
         if self.likelihoods.is_some() {
-            let (matrix, record) = input.read(Table::read_matrix)?;
-            let source = Source { input, record, groups: None };
+            let matrix = input.read(Table::matrix)?;
+            let source = Source { input, record: matrix.record, groups: None };
             let mut likelihoods =
                 Likelihoods::matrix(matrix.values, matrix.columns).with_context(|| name(path))?;
             if let Some(path) = &self.weights {
