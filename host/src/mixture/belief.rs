@@ -54,13 +54,13 @@ pub(super) fn quantile_of<B>(
 ) -> f64 {
     let mut last = None;
     for (probability, block) in blocks.filter(|block| block.0 > 0.0) {
-        last = Some((block, p / probability));
+        last = Some((block, p, probability));
         if p <= probability {
             break;
         }
         p -= probability;
     }
-    last.map_or(f64::NAN, |(block, share)| within(block, share.min(1.0)))
+    last.map_or(f64::NAN, |(block, p, probability)| within(block, (p / probability).min(1.0)))
 }
 
 /// The [`split`](Belief::split) of blocks, given as their ends, their probabilities, and what

@@ -18,6 +18,7 @@ const DRAWS: usize = 16_384;
 const IN_TAIL: f64 = 40.0;
 const PILOT_POINTS: usize = 1024;
 const MOST_PILOTS: usize = 40;
+const RETRIES: usize = 3;
 const MOST_POINTS: usize = 8 * DRAWS;
 /// The effective number of points that is aimed at, and that below which the answer is rough.
 const WANTED: f64 = 6000.0;
@@ -46,11 +47,7 @@ pub(super) fn sample<T: Clone + Send>(
     let mut efficiency = 0.0;
     for _ in 0..MOST_PILOTS {
         let points = proposal.points(PILOT_POINTS, rng, &density);
-        // A poor proposal moves only part of the way, so that a few points do not shrink it to nothing.
-        let tempered = (0..60).map(|halvings| weights(&points, 0.5f64.powi(halvings)));
-        let Some(usable) = tempered.into_iter().find(|weights| effective(weights) > 50.0) else {
-            break;
-        };
+        let Some(usable) = tempered(&points) else { break };
         let before = efficiency;
         efficiency = effective(&weights(&points, 1.0)) / PILOT_POINTS as f64;
         proposal.fit(&points, &usable);
@@ -62,6 +59,13 @@ pub(super) fn sample<T: Clone + Send>(
     let kept = DRAWS.max((2.0 * IN_TAIL / (1.0 - options.level)) as usize);
     let count = ((WANTED / efficiency) as usize).min(MOST_POINTS).max(kept);
     let mut points = proposal.points(count, rng, &density);
+    // So many points can find a part of the density that the pilots missed.
+    for _ in 0..RETRIES {
+        let is_rough = effective(&weights(&points, 1.0)) < LEAST;
+        let Some(usable) = is_rough.then(|| tempered(&points)).flatten() else { break };
+        proposal.fit(&points, &usable);
+        points = proposal.points(MOST_POINTS.max(kept), rng, &density);
+    }
     points.sort_unstable_by(|a, b| a.position[0].total_cmp(&b.position[0]));
     let weights = weights(&points, 1.0);
     let (mut draws, mut below) = (Vec::with_capacity(kept), 0.0);
@@ -154,6 +158,13 @@ fn weights<T>(points: &[Point<T>], power: f64) -> Vec<f64> {
         points.iter().map(|point| (power * (point.ln_weight - greatest)).exp()).collect();
     let sum: f64 = weights.iter().sum();
     weights.iter().map(|weight| weight / sum).collect()
+}
+
+/// Weights under which a poor proposal moves only part of the way, so that a few points do not shrink
+/// it to nothing.
+fn tempered<T>(points: &[Point<T>]) -> Option<Vec<f64>> {
+    let mut each = (0..60).map(|halvings| weights(points, 0.5f64.powi(halvings)));
+    each.find(|weights| effective(weights) > 50.0)
 }
 
 fn effective(weights: &[f64]) -> f64 {
