@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use super::default_bins::{self, Purpose};
 use super::fit::Estimate;
-use super::posterior::{Job, Route};
+use super::posterior::Job;
 use super::{Error, Fit, Posterior, Units};
 use crate::mcmc::{Progress, Sampling};
 use crate::mixture::{Bins, Engine, Likelihoods, Link, Normal, NpmleOptions};
@@ -85,14 +85,8 @@ impl Options {
         let posterior = match prior {
             Prior::Auto if likelihoods.origin().is_none() => flat()?,
             Prior::Auto if likelihoods.units() > MANY_UNITS && method != Method::Laplace => {
-                let once = Sampling { doublings: 0, ..sampling };
-                match Posterior::find(
-                    likelihoods,
-                    &Job { sampling: once, may_give_up: true, ..job },
-                )? {
-                    first if first.converged() || matches!(first.route, Route::Simple) => first,
-                    _ => flat()?,
-                }
+                let first = Posterior::find(likelihoods, &Job { may_give_up: true, ..job })?;
+                if first.was_first_try && !first.converged() { flat()? } else { first }
             }
             _ => Posterior::find(likelihoods, &job)?,
         };
@@ -169,8 +163,8 @@ impl FromStr for Method {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Prior {
     /// Each [`Shape`](super::Shape), weighed by the data. It is the flat Dirichlet for a matrix,
-    /// whose columns need have no order, and for over 10,000 units on which the shapes do not
-    /// converge at the first try.
+    /// whose columns need have no order, and for over 10,000 units on which a smooth shape
+    /// without nulls does not converge at the first try.
     Auto,
     /// As if each bin had held this many units already. 1 is flat; well below 1 expects spikes.
     Dirichlet(f64),

@@ -43,6 +43,8 @@ pub struct Posterior {
     /// See [`Probe::sensitive`].
     pub(super) sensitive: Vec<usize>,
     pub(super) route: Route,
+    /// Whether the sampler was stopped early, in the knowledge that another prior could follow.
+    pub(super) was_first_try: bool,
 }
 
 /// A prior times the likelihood. It records the bins' weights, and then any quantities of its own.
@@ -108,6 +110,7 @@ impl Posterior {
             with_null: None,
             sensitive: Vec::new(),
             route,
+            was_first_try: false,
         }
     }
 

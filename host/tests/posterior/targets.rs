@@ -191,6 +191,14 @@ fn sharp_spikes_away_from_zero_converge() {
 }
 
 #[test]
+fn nulls_are_counted_beside_sharp_spikes() {
+    let mut sample = Population::normal(10.0, 0.0).with_nulls(0.9).simulate(12_000, 2);
+    sample.estimates.iter_mut().step_by(3).filter(|y| **y > 6.0).for_each(|y| *y += 30.0);
+    let share = sample.fit(&quick()).null_share(0.95).unwrap().unwrap();
+    assert!((share.median - 0.9).abs() < 0.03, "{share:?}");
+}
+
+#[test]
 fn the_npmle_has_honest_intervals_and_signs() {
     npmle(1);
 }

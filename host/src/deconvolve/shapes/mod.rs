@@ -141,6 +141,12 @@ pub(super) fn posterior(
     let kept = simple.iter().map(|fit| fit.0).chain(smooth.iter().map(|fit| fit.shape));
     let total: f64 = kept.map(probability).sum();
 
+    // No other prior can say how many units are null.
+    let may_give_up = job.may_give_up && !smooth.is_empty() && probability(Shape::Spiked) < 0.5;
+    let doublings = if may_give_up { 0 } else { sampling.doublings };
+    let of_smooth =
+        Job { sampling: Sampling { doublings, ..sampling }, worth: WORTH, may_give_up, ..*job };
+
     let mut parts = Vec::new();
     for (shape, mut fit) in simple {
         let share = probability(shape) / total;
@@ -152,14 +158,13 @@ pub(super) fn posterior(
     for fit in smooth {
         let (share, gap) =
             (probability(fit.shape) / total, bins.null().filter(|_| fit.shape == Shape::Smooth));
-        let mut posterior =
-            fit.draw(&Job { share: share.max(NEGLIGIBLE), worth: WORTH, sampling, ..*job })?;
+        let mut posterior = fit.draw(&Job { share: share.max(NEGLIGIBLE), ..of_smooth })?;
         if let Some(null) = gap {
             posterior.draws = posterior.draws.with_zeros_at(null);
         }
         parts.push((share, posterior));
     }
-    Ok(Posterior { shapes, ..pool::pool(&parts, &sampling, &mut rng) })
+    Ok(Posterior { shapes, was_first_try: may_give_up, ..pool::pool(&parts, &sampling, &mut rng) })
 }
 
 fn probabilities(ln_weights: &[(Shape, f64)]) -> Vec<(Shape, f64)> {
