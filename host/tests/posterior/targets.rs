@@ -185,9 +185,12 @@ fn sharp_spikes_away_from_zero_converge() {
     let Sample { estimates, standard_errors, .. } = Population::named("spike").simulate(20_000, 2);
     // Overstated standard errors make the spike look narrower than any population can be.
     let estimates: Vec<f64> = estimates.iter().map(|estimate| 10.0 + 0.9 * estimate).collect();
-    let fit = Sample { estimates, standard_errors, ..Sample::default() }.fit(&Options::default());
+    let sample = Sample { estimates, standard_errors, ..Sample::default() };
+    let fit = sample.fit(&Options::default());
     assert!(fit.converged(), "{:?}", fit.flags());
-    assert!((fit.mass(9.0, 11.0, 0.95).unwrap().median - 0.6).abs() < 0.05);
+    let npmle = sample.fit(&Options { method: Method::Npmle, ..Options::default() });
+    let [ours, likeliest] = [fit, npmle].map(|fit| fit.mass(9.0, 11.0, 0.95).unwrap().median);
+    assert!((ours - likeliest).abs() < 0.015, "{ours} for {likeliest}");
 }
 
 #[test]

@@ -63,15 +63,16 @@ impl Placement {
 }
 
 impl Frame {
-    /// The frame about `centre`, which should be typical under `process`, and its shear if the
-    /// data fix any mode tightly. `by_bins` is their information about the log `weights`.
+    /// The frame about `centre`, which should be typical under `process`, for this information about f.
+    /// It comes with a shear if the data fix any mode tightly and `steady` is given: the usual
+    /// weights, and the data's information about their logarithms.
     pub fn around(
         layout: &Layout,
         (centre, process): (&[f64], Matern),
-        (weights, by_bins): (&[f64], MatRef<'_, f64>),
+        fisher: Mat<f64>,
+        steady: Option<(&[f64], MatRef<'_, f64>)>,
     ) -> Option<(Self, Option<Shear>)> {
         let (bins, whitener) = (centre.len(), layout.whitener(process));
-        let fisher = layout.information(weights, by_bins);
         let tie_break = faer::Scale(TIE_BREAK / bins as f64) * Mat::<f64>::identity(bins, bins);
         let eigen =
             whitener.whiten_form(&fisher + tie_break).self_adjoint_eigen(Side::Lower).ok()?;
@@ -89,9 +90,9 @@ impl Frame {
         let roughness: Vec<[f64; 5]> =
             (0..bins).map(|j| Matern::roughness(&each.col_as_slice(j)[..layout.steps()])).collect();
 
-        let shear = (above(TIGHT.1) > 0).then(|| {
+        let shear = steady.filter(|_| above(TIGHT.1) > 0).and_then(|steady| {
             let tight = [&each, &duals].map(|all| all.subcols(0, above(TIGHT.0)));
-            Shear::new(layout, tight, centre, (weights, by_bins))
+            Shear::new(layout, tight, centre, steady)
         });
         let frame = Self {
             process,
@@ -101,7 +102,7 @@ impl Frame {
             roughness: std::array::from_fn(|power| roughness.iter().map(|of| of[power]).collect()),
             modes,
         };
-        Some((frame, shear.flatten()))
+        Some((frame, shear))
     }
 
     /// Sets f from a position, whose last two coordinates give the process that is returned.

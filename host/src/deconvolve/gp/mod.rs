@@ -12,6 +12,8 @@ mod whitener;
 
 use std::sync::Arc;
 
+use faer::Mat;
+
 use self::frame::{Frame, Placement};
 pub(super) use self::layout::Layout;
 use self::matern::Matern;
@@ -21,6 +23,10 @@ use super::posterior::Model;
 use super::rows::Rows;
 use super::{Error, vector};
 use crate::mcmc::{self, Draws, LogDensity, Sampling};
+
+/// The greatest mean divergence of the draws' weights from their mean under which a shear serves.
+/// About a sharp spike the weights vary far more, and its steps overshoot.
+const MOST_UNREST: f64 = 0.15;
 
 #[derive(Clone)]
 pub(super) struct GaussianProcess<'a> {
@@ -71,15 +77,20 @@ impl<'a> GaussianProcess<'a> {
         weights: &[f64],
     ) -> Result<Self, Error> {
         let by_bins = target.rows.fisher(weights);
-        let (frame, shear) = Frame::around(&target.layout, typical, (weights, by_bins.as_ref()))
-            .ok_or_else(|| {
-                mcmc::Error::Failed("the likelihood's curvature is not finite".into())
-            })?;
+        let fisher = target.layout.information(weights, by_bins.as_ref());
+        let frame =
+            Frame::around(&target.layout, typical, fisher, Some((weights, by_bins.as_ref())));
+        Self::with(target, frame)
+    }
+
+    fn with(target: Target<'a>, frame: Option<(Frame, Option<Shear>)>) -> Result<Self, Error> {
+        let failed = || mcmc::Error::Failed("the likelihood's curvature is not finite".into());
+        let ((frame, shear), bins) = (frame.ok_or_else(failed)?, target.rows.columns());
         let shear = shear.map(|shear| {
-            let path = shear.path(weights.len());
+            let path = shear.path(bins);
             (Arc::new(shear), path)
         });
-        Ok(Self { target, frame: Arc::new(frame), placement: Placement::new(weights.len()), shear })
+        Ok(Self { target, frame: Arc::new(frame), placement: Placement::new(bins), shear })
     }
 
     /// Sets f from a position, and returns the process.
@@ -148,7 +159,17 @@ impl Model for GaussianProcess<'_> {
         let pilot = mcmc::draw(&Pilot(self.clone()), &short)?;
         let (means, bins) = (pilot.means(|value| value), self.placement.f.len());
         let typical = (&means[..bins], mean_process(&pilot));
-        Self::around(self.target.clone(), typical, &means[bins..2 * bins]).map(Some)
+        let (mut target, weights) = (self.target.clone(), &means[bins..2 * bins]);
+        let ln_means = pilot.means(|weight| weight.max(f64::MIN_POSITIVE).ln());
+        let terms = weights.iter().zip(&ln_means[bins..]).map(|(mean, ln)| mean * (mean.ln() - ln));
+        if terms.sum::<f64>() < MOST_UNREST {
+            return Self::around(target, typical, weights).map(Some);
+        }
+        // The curvature is averaged over the draws, so that the frame allows for the sheet's bend.
+        let (mut fisher, share) = (Mat::zeros(bins, bins), 1.0 / pilot.iter().len() as f64);
+        pilot.iter().for_each(|draw| fisher += faer::Scale(share) * target.fisher(&draw[..bins]));
+        let frame = Frame::around(&target.layout, typical, fisher, None);
+        Self::with(target, frame).map(Some)
     }
 
     fn weigh(&mut self, position: &[f64], quantities: &mut Vec<f64>) -> f64 {
